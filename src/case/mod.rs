@@ -1,0 +1,1 @@
+//! Cases as data, and the tests that they expand to.

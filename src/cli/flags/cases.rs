@@ -1,0 +1,1 @@
+//! Which tests to take.

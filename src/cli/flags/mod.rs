@@ -1,0 +1,5 @@
+//! Groups of flags that several commands take.
+
+pub mod cases;
+pub mod mpi;
+pub mod quirks;

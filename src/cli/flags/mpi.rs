@@ -1,0 +1,1 @@
+//! Which MPI to use, and how to launch it.

@@ -1,0 +1,1 @@
+//! Which quirks to apply.

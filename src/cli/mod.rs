@@ -1,0 +1,108 @@
+//! The command line: one file for each command.
+
+mod bisect;
+mod check;
+mod compare;
+mod draft;
+mod explore;
+mod faults;
+pub(crate) mod flags;
+mod libtest;
+mod list;
+mod mpi;
+mod quirks;
+mod report;
+mod repro;
+mod run;
+mod schema;
+mod survey;
+mod validate;
+
+pub use libtest::main as libtest_main;
+
+use crate::error::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+/// A conformance suite for MPI one-sided communication, and a database of vendor quirks.
+#[derive(Parser)]
+#[command(name = "fencepost", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the cases on one MPI
+    Run(run::Args),
+    /// Print one test name a line
+    List(list::Args),
+    /// Validate cases and quirks, without an MPI
+    Check(check::Args),
+    /// List, fetch and identify MPIs
+    Mpi(mpi::Args),
+    /// Look up the quirks of a release
+    Quirks(quirks::Args),
+    /// Write the quirk report
+    Report(report::Args),
+    /// Show what changed between two results
+    Compare(compare::Args),
+    /// Print the JSON Schema of a file format
+    Schema(schema::Args),
+    /// Write a test as a standalone C program
+    Repro(repro::Args),
+    /// Run the suite on many releases
+    Survey(survey::Args),
+    /// Find the first and last release that fail a test
+    Bisect(bisect::Args),
+    /// Draft quirks from results, and name stale ones
+    Draft(draft::Args),
+    /// Inject faults into an MPI and show which the suite catches
+    Faults(faults::Args),
+    /// Run a validation plan
+    Validate(validate::Args),
+    /// Generate, run and shrink new cases
+    Explore(explore::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The exit status when the run could not be made.
+const NOT_RUN: u8 = 2;
+
+pub fn main() -> ExitCode {
+    dispatch(Cli::parse().command).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::from(NOT_RUN)
+    })
+}
+
+fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run(args) => run::execute(args),
+        Command::List(args) => list::execute(args),
+        Command::Check(args) => check::execute(args),
+        Command::Mpi(args) => mpi::execute(args),
+        Command::Quirks(args) => quirks::execute(args),
+        Command::Report(args) => report::execute(args),
+        Command::Compare(args) => compare::execute(args),
+        Command::Schema(args) => schema::execute(args),
+        Command::Repro(args) => repro::execute(args),
+        Command::Survey(args) => survey::execute(args),
+        Command::Bisect(args) => bisect::execute(args),
+        Command::Draft(args) => draft::execute(args),
+        Command::Faults(args) => faults::execute(args),
+        Command::Validate(args) => validate::execute(args),
+        Command::Explore(args) => explore::execute(args),
+        Command::Completions { shell } => {
+            clap_complete::generate(
+                shell,
+                &mut Cli::command(),
+                "fencepost",
+                &mut std::io::stdout(),
+            );
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Faults injected over the profiling interface, to show what the suite catches.

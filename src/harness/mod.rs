@@ -1,0 +1,1 @@
+//! Runs tests in batches and decides what each outcome means.

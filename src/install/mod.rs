@@ -1,0 +1,1 @@
+//! Finding, fetching and identifying MPIs, and building the runner for them.

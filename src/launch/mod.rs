@@ -1,0 +1,1 @@
+//! One job of the runner, from start to clean-up.

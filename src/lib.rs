@@ -1,0 +1,31 @@
+//! A conformance suite for MPI one-sided communication, and a database of vendor quirks.
+
+#![allow(dead_code)]
+
+mod case;
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod explore;
+mod faults;
+mod harness;
+mod install;
+mod launch;
+mod launcher;
+mod model;
+mod plan;
+mod program;
+mod quirks;
+mod report;
+mod repro;
+mod results;
+mod sparse;
+mod survey;
+mod tensor;
+mod verdict;
+#[path = "../runner/src/wire/mod.rs"]
+mod wire;
+mod yaml;
+
+pub use error::Error;
+pub use quirks::api::*;

@@ -1,0 +1,3 @@
+//! The quirk table.
+
+pub mod api;

@@ -1,0 +1,1 @@
+//! Reports on quirks and results.
