@@ -1,0 +1,194 @@
+/* A layer over the MPI profiling interface that makes a healthy MPI commit one fault.
+ *
+ * FENCEPOST_FAULT names the fault. When it first changes a call, the layer creates the file that
+ * FENCEPOST_FAULT_MARK names. With no fault named, every call reaches the MPI as it was made. */
+#ifndef FENCEPOST_LAYER_H
+#define FENCEPOST_LAYER_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#pragma GCC visibility push(hidden)
+
+#define KIB 1024
+#define MIB (1024 * 1024)
+
+typedef enum { NO_EPOCH, IN_FENCE, IN_START, IN_LOCK, IN_LOCK_ALL } Epoch;
+
+typedef struct Window {
+    MPI_Win handle;
+    MPI_Comm comm; /* a duplicate, made only for faults in synchronisation calls */
+    int flavor, rank, ranks;
+    int world_rank;
+    MPI_Aint size, disp_unit;
+    MPI_Aint *sizes, *disp_units; /* by rank */
+    MPI_Info hints;
+    int older_windows; /* how many were alive when it was made */
+    int attached;      /* regions, at present */
+    const void *last_attached, *last_detached;
+    bool named, has_attributes;
+
+    Epoch epoch;
+    int asserts;      /* of the call that opened the epoch */
+    int locks;        /* how many targets are locked */
+    bool *accessible; /* by rank */
+    long epochs;      /* opened so far */
+    long operations;  /* issued in this epoch */
+    struct Held *held;
+    struct Scratch *scratch;
+    bool owes_wait, fakes_fence;
+    struct Window *next;
+} Window;
+
+typedef enum { PUT, GET, ACCUMULATE, GET_ACCUMULATE, FETCH_AND_OP, COMPARE_AND_SWAP } Call;
+
+typedef struct {
+    void *address;
+    MPI_Count count;
+    MPI_Datatype type;
+} Buffer;
+
+/* Any communication call. */
+typedef struct {
+    Call call;
+    Buffer origin, result;
+    const void *compare;
+    int rank;
+    MPI_Aint disp;
+    MPI_Count count;
+    MPI_Datatype type;
+    MPI_Op op;
+    MPI_Win handle;
+    MPI_Request *request; /* null unless request-based */
+    bool large;           /* the _c form */
+    Window *window;
+    MPI_Count bytes;
+} Operation;
+
+typedef enum {
+    FENCE, POST, START, COMPLETE, WAIT, TEST, LOCK, UNLOCK, LOCK_ALL, UNLOCK_ALL,
+    FLUSH, FLUSH_ALL, FLUSH_LOCAL, FLUSH_LOCAL_ALL, SYNC
+} SyncCall;
+
+/* Any synchronisation call. */
+typedef struct {
+    SyncCall call;
+    int rank, lock_type, asserts;
+    MPI_Group group;
+    int *flag;
+    MPI_Win handle;
+    Window *window;
+} Sync;
+
+typedef struct {
+    const char *name;
+    bool (*selects)(const Operation *);
+    int (*perform)(Operation *);
+    bool (*forgets)(const Sync *, const Operation *);
+    bool (*selects_sync)(const Sync *);
+    int (*perform_sync)(Sync *);
+} Fault;
+
+/* Fencepost reads the name, kind and description of each fault from these macros' first three
+ * arguments. The kinds are listed in src/faults/catalog.rs. */
+#define DEFINE_FAULT(id, ...)                                                                      \
+    static const Fault id = {.name = #id, __VA_ARGS__};                                            \
+    __attribute__((constructor)) static void offer_##id(void) { offer(&id); }
+
+/* A fault that a wrapper commits itself, where `fires(&id)`. */
+#define FAULT(id, kind, description) DEFINE_FAULT(id, .perform = NULL)
+
+/* `effect` takes the place of each operation `o` for which `condition` holds. */
+#define OPERATION_FAULT(id, kind, description, condition, effect)                                  \
+    static bool selects_##id(const Operation *o) { return condition; }                             \
+    DEFINE_FAULT(id, .selects = selects_##id, .perform = effect)
+
+/* `effect` takes the place of each synchronisation call `s` for which `condition` holds. */
+#define SYNC_FAULT(id, kind, description, condition, effect)                                       \
+    static bool selects_##id(const Sync *s) { return condition; }                                  \
+    DEFINE_FAULT(id, .selects_sync = selects_##id, .perform_sync = effect)
+
+/* `holder` queues each operation `o` for which `condition` holds, which is legal. The fault is
+ * that a call `s` for which `forgotten` holds leaves it in the queue. */
+#define QUEUE_FAULT(id, kind, description, condition, holder, forgotten)                           \
+    static bool selects_##id(const Operation *o) { return condition; }                             \
+    static bool forgets_##id(const Sync *s, const Operation *o)                                    \
+    {                                                                                              \
+        (void)s, (void)o;                                                                          \
+        return forgotten;                                                                          \
+    }                                                                                              \
+    DEFINE_FAULT(id, .selects = selects_##id, .perform = holder, .forgets = forgets_##id)
+
+/* Calls the _c form of a procedure if `large`. */
+#if MPI_VERSION >= 4
+#define EITHER_FORM(large, name, ...) (large ? name##_c(__VA_ARGS__) : name(__VA_ARGS__))
+#else
+#define EITHER_FORM(large, name, ...) name(__VA_ARGS__)
+#endif
+
+/* layer.c */
+extern const Fault *chosen;
+void offer(const Fault *fault);
+void mark_triggered(void);
+bool fires(const Fault *fault);
+void enter_layer(void);
+void leave_layer(void);
+void remember_window(Window *window);
+void forget_window(Window *window);
+Window *find_window(MPI_Win handle);
+int raise_error(MPI_Win handle, int code);
+
+/* operations.c, synchronisation.c */
+int issue(Operation *o);
+int synchronise(Sync *s);
+
+/* queue.c */
+int hold_copy(Operation *o);
+int hold_reference(Operation *o);
+int hold_newest_first(Operation *o);
+void release_held(const Sync *s);
+void drop_held(Window *window);
+
+/* helpers.c */
+int combiner(MPI_Datatype type);
+MPI_Aint extent_of(MPI_Datatype type);
+MPI_Aint lower_bound_of(MPI_Datatype type);
+MPI_Datatype element_type(MPI_Datatype type);
+int nesting(MPI_Datatype type);
+bool has_hint(const Window *window, const char *key, const char *value);
+void *scratch(Window *window, size_t bytes);
+void free_scratch(Window *window);
+void *copy_of_origin(const Operation *o);
+void set_count(Operation *o, MPI_Count count);
+void set_type(Operation *o, MPI_Datatype type);
+int drop(Operation *o);
+int refuse(Operation *o);
+int lose_last_element(Operation *o);
+int read_modify_write(Operation *o, void (*combine)(const Operation *, void *values));
+void reduce(const Operation *o, void *values);
+
+static inline bool derived(MPI_Datatype type) { return combiner(type) != MPI_COMBINER_NAMED; }
+static inline bool fetches(const Operation *o) { return o->call == GET || o->call > ACCUMULATE; }
+static inline bool sends(const Operation *o) { return o->call != GET && o->op != MPI_NO_OP; }
+static inline bool reduces(const Operation *o, MPI_Op op) { return o->call > GET && o->op == op; }
+static inline bool remote(const Operation *o) { return o->rank != o->window->rank; }
+static inline bool passive(const Operation *o) { return o->window->epoch >= IN_LOCK; }
+static inline bool during(const Operation *o, Epoch epoch) { return o->window->epoch == epoch; }
+static inline bool on(const Operation *o, int flavor) { return o->window->flavor == flavor; }
+
+/* Whether it moves data and names the same predefined type on every side. */
+static inline bool plain(const Operation *o)
+{
+    return o->count > 0 && !derived(o->type) && (!sends(o) || o->origin.type == o->type) &&
+           (!fetches(o) || o->result.type == o->type);
+}
+
+#pragma GCC visibility pop
+
+/* Some headers leave the visibility of MPI's procedures to the compiler's default. */
+#define WRAPPER __attribute__((visibility("default")))
+
+#endif
