@@ -1,0 +1,90 @@
+//! Questions about instructions that only the harness asks.
+
+use crate::wire::instruction::{Call, Datatype, Instruction, Operand, Place, Synchronize, TypeRef};
+use crate::wire::types::Op;
+
+impl Place {
+    pub fn plus(self, bytes: usize) -> Self {
+        Self {
+            offset: self.offset + bytes,
+            ..self
+        }
+    }
+}
+
+impl Call {
+    /// The buffer that it reads. A no-op ignores it.
+    pub fn origin(&self) -> Option<Operand> {
+        match *self {
+            Call::Get { .. } => None,
+            _ if self.op() == Some(Op::NoOp) => None,
+            Call::Put { origin }
+            | Call::Accumulate { origin, .. }
+            | Call::GetAccumulate { origin, .. }
+            | Call::FetchAndOp { origin, .. }
+            | Call::CompareAndSwap { origin, .. } => Some(origin),
+        }
+    }
+
+    pub fn result(&self) -> Option<Operand> {
+        match *self {
+            Call::Put { .. } | Call::Accumulate { .. } => None,
+            Call::Get { result }
+            | Call::GetAccumulate { result, .. }
+            | Call::FetchAndOp { result, .. }
+            | Call::CompareAndSwap { result, .. } => Some(result),
+        }
+    }
+
+    pub fn op(&self) -> Option<Op> {
+        match *self {
+            Call::Accumulate { op, .. }
+            | Call::GetAccumulate { op, .. }
+            | Call::FetchAndOp { op, .. } => Some(op),
+            _ => None,
+        }
+    }
+}
+
+impl Synchronize {
+    /// Whether it completes, at the origin, the calls made to this target.
+    pub fn completes_at_origin(&self, target: i32) -> bool {
+        match *self {
+            Self::Fence(_)
+            | Self::Complete
+            | Self::UnlockAll
+            | Self::Flush(None)
+            | Self::FlushLocal(None) => true,
+            Self::Unlock(rank) | Self::Flush(Some(rank)) | Self::FlushLocal(Some(rank)) => {
+                rank == target
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Datatype {
+    /// The types that it is built from.
+    pub fn parts(&self) -> Vec<TypeRef> {
+        match *self {
+            Self::Struct { ref fields } => fields.iter().map(|field| field.2).collect(),
+            Self::Contiguous { of, .. }
+            | Self::Vector { of, .. }
+            | Self::Indexed { of, .. }
+            | Self::IndexedBlock { of, .. }
+            | Self::Subarray { of, .. }
+            | Self::Resized { of, .. }
+            | Self::Dup { of } => vec![of],
+        }
+    }
+}
+
+impl Instruction {
+    /// Whether the runner reports an observation for it.
+    pub fn observes(&self) -> bool {
+        matches!(
+            self,
+            Self::Observe { .. } | Self::Query(..) | Self::Await(..) | Self::ExpectError(_)
+        )
+    }
+}
