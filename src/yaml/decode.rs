@@ -4,8 +4,11 @@ use super::node::missing_key;
 use super::{Node, Value};
 use crate::error::{Error, Location, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
-use serde::de::{self, DeserializeOwned, Deserializer, IntoDeserializer, SeqAccess, Visitor};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{
+    self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqAccess,
+    Visitor,
+};
 use serde::{Deserialize, Serialize, Serializer};
 use std::borrow::Cow;
 use std::fmt;
@@ -47,18 +50,40 @@ impl de::Error for Error {
     }
 }
 
-impl<'de> IntoDeserializer<'de, Error> for &'de Node {
-    type Deserializer = Self;
+/// A list's items. Like `Entries`, it places the errors that a type raises after it has read a value.
+struct Items<'de>(std::slice::Iter<'de, Node>);
 
-    fn into_deserializer(self) -> Self {
-        self
+impl<'de> SeqAccess<'de> for Items<'de> {
+    type Error = Error;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        self.0
+            .next()
+            .map(|node| node.place(seed.deserialize(node)))
+            .transpose()
     }
 }
 
-fn pairs(
-    entries: &[(Node, Node)],
-) -> MapDeserializer<'_, impl Iterator<Item = (&Node, &Node)>, Error> {
-    MapDeserializer::new(entries.iter().map(|(key, value)| (key, value)))
+/// The entries of a map that are still to be read.
+struct Entries<'de>(&'de [(Node, Node)]);
+
+impl<'de> MapAccess<'de> for Entries<'de> {
+    type Error = Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        self.0
+            .first()
+            .map(|(key, _)| key.place(seed.deserialize(key)))
+            .transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        let (_, value) = self
+            .0
+            .split_off_first()
+            .expect("serde asks for a key first");
+        value.place(seed.deserialize(value))
+    }
 }
 
 /// Guesses a plain scalar's type, but only where no spelling is lost.
@@ -138,11 +163,16 @@ impl<'de> Deserializer<'de> for &'de Node {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.place(SeqDeserializer::new(self.one_or_many().iter()).deserialize_any(visitor))
+        let mut items: Items = Items(self.one_or_many().iter());
+        let value: V::Value = self.place(visitor.visit_seq(&mut items))?;
+        match items.0.next() {
+            Some(extra) => Err(extra.error("the list is too long").help("remove this item")),
+            None => Ok(value),
+        }
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.place(pairs(self.entries()?).deserialize_any(visitor))
+        self.place(visitor.visit_map(Entries(self.entries()?)))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -176,7 +206,7 @@ impl<'de> Deserializer<'de> for &'de Node {
     ) -> Result<V::Value> {
         self.place(match &self.value {
             Value::Map(entries) if entries.len() == 1 => {
-                visitor.visit_enum(MapAccessDeserializer::new(pairs(entries)))
+                visitor.visit_enum(MapAccessDeserializer::new(Entries(entries)))
             }
             _ => {
                 let options: Vec<(&str, &str)> =
@@ -224,10 +254,7 @@ struct Placed<'de> {
 impl<'de> SeqAccess<'de> for Placed<'de> {
     type Error = Error;
 
-    fn next_element_seed<S: de::DeserializeSeed<'de>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Location { file, line, column } = &self.node.location;
         self.next += 1;
         match self.next {

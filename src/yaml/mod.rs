@@ -2,11 +2,12 @@
 
 mod decode;
 mod node;
+mod one_or_many;
 mod tree;
 
-#[allow(unused_imports)]
 pub use decode::Spanned;
 pub use node::{Node, Value};
+pub use one_or_many::OneOrMany;
 pub use tree::parse;
 
 use crate::error::{Context, Error, Location, Result};

@@ -1,1 +1,52 @@
 //! Which quirks to apply.
+
+use crate::error::Result;
+use crate::quirks::Table;
+use std::path::PathBuf;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Quirks")]
+pub struct QuirkFlags {
+    /// A quirk file or folder to use in place of the built-in table
+    #[arg(long, value_name = "PATH")]
+    pub quirks: Vec<PathBuf>,
+    /// A site's own quirks, on top of the others
+    #[arg(long, value_name = "PATH")]
+    pub extra_quirks: Vec<PathBuf>,
+    /// Judge by the standard alone
+    #[arg(long)]
+    pub no_quirks: bool,
+}
+
+impl QuirkFlags {
+    pub fn load(&self) -> Result<Table> {
+        let mut table: Table = Table::default();
+        if self.no_quirks {
+            return Ok(table);
+        }
+        if self.quirks.is_empty() {
+            table = Table::builtin()?;
+        }
+        for path in self.quirks.iter().chain(&self.extra_quirks) {
+            table.add_path(path)?;
+        }
+        Ok(table)
+    }
+
+    /// The flags as given, for the command that reruns a test.
+    pub fn words(&self) -> Vec<String> {
+        let mut words: Vec<String> = Vec::new();
+        for (flag, paths) in [
+            ("--quirks", &self.quirks),
+            ("--extra-quirks", &self.extra_quirks),
+        ] {
+            words.extend(
+                paths
+                    .iter()
+                    .flat_map(|path| [flag.to_owned(), path.display().to_string()]),
+            );
+        }
+        words.extend(self.no_quirks.then(|| "--no-quirks".to_owned()));
+        words
+    }
+}

@@ -1,0 +1,84 @@
+//! The quirks of one run.
+
+use super::{Expect, Quirk};
+use crate::results::TestResult;
+use crate::verdict::{self, Outcome, Verdict};
+use std::sync::Arc;
+
+#[derive(Clone, Debug, Default)]
+pub struct Active {
+    /// In order of precedence.
+    quirks: Vec<Arc<Quirk>>,
+}
+
+impl Active {
+    pub(super) fn new(mut quirks: Vec<Arc<Quirk>>) -> Self {
+        quirks.sort_by_key(|quirk| (quirk.expect, quirk.is_only_reported()));
+        Self { quirks }
+    }
+
+    /// `skip` comes first, then `flaky`, then `xfail`; and of equals, one that is only reported last.
+    pub fn covering(&self, test: &str) -> Vec<&Quirk> {
+        self.quirks
+            .iter()
+            .map(Arc::as_ref)
+            .filter(|quirk| quirk.covers(test))
+            .collect()
+    }
+
+    /// The result of a test that must not be run.
+    pub fn skipped(&self, test: &str) -> Option<TestResult> {
+        let quirk: &Quirk = (self.quirks.iter())
+            .take_while(|quirk| quirk.expect == Expect::Skip)
+            .find(|quirk| quirk.covers(test))?;
+        Some(TestResult {
+            quirk: Some(quirk.id.to_string()),
+            ..TestResult::skip(test, &quirk.summary)
+        })
+    }
+
+    /// The result of a test that ran.
+    pub fn result(
+        &self,
+        test: &str,
+        outcome: Outcome,
+        message: &str,
+        advisory: bool,
+    ) -> TestResult {
+        let covering: Vec<&Quirk> = self.covering(test);
+        let (verdict, quirk) = verdict::judge(outcome, message, advisory, &covering);
+        let mut result: TestResult = TestResult {
+            outcome: Some(outcome),
+            message: (!message.is_empty()).then(|| message.to_owned()),
+            quirk: quirk.map(|quirk| quirk.id.to_string()),
+            ..TestResult::new(test, verdict)
+        };
+        match (verdict, covering.first()) {
+            (Verdict::Xpass, Some(Quirk { id, .. })) => {
+                result.message = Some(format!(
+                    "passed, but quirk `{}` expects a failure\nthe quirk is stale: narrow or remove it at {}",
+                    **id, id.location
+                ));
+            }
+            (Verdict::Pass, Some(quirk)) if quirk.expect == Expect::Xfail => {
+                let claim: &str = if quirk.is_only_reported() {
+                    "reported quirk"
+                } else {
+                    "quirk"
+                };
+                result.note = Some(format!("{claim} `{}` did not show", *quirk.id));
+            }
+            (Verdict::Fail, Some(quirk)) => {
+                result.note = Some(format!(
+                    "quirk `{}` covers this test, but expects another outcome or message",
+                    *quirk.id
+                ));
+            }
+            (Verdict::Skip, _) if message.is_empty() => {
+                result.message = Some("this MPI does not support it".to_owned());
+            }
+            _ => {}
+        }
+        result
+    }
+}
