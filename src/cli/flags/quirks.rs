@@ -5,7 +5,6 @@ use crate::quirks::Table;
 use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Quirks")]
 pub struct QuirkFlags {
     /// A quirk file or folder to use in place of the built-in table
     #[arg(long, value_name = "PATH")]
