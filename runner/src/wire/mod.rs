@@ -4,4 +4,5 @@ pub mod arithmetic;
 pub mod instruction;
 pub mod observation;
 pub mod pattern;
+pub mod protocol;
 pub mod types;

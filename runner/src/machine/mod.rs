@@ -1,0 +1,224 @@
+//! The interpreter of one rank's program.
+//!
+//! The model has vetted the program, so its MPI calls are legal and its threads do not race. The
+//! `SAFETY` notes here rest on that. Advisory programs misuse MPI on purpose, in a job of their own.
+
+mod callbacks;
+mod datatype;
+mod manage;
+mod memory;
+mod query;
+mod rma;
+mod setup;
+mod synchronize;
+
+pub use setup::Models;
+
+use crate::report::Report;
+use crate::sys::{self, MPI_Comm, MPI_Datatype, MPI_Request, Result, call};
+use crate::wire::instruction::{Instruction, PROC_NULL, RankProgram, WindowId};
+use crate::wire::observation::Answer;
+use crate::wire::pattern;
+use crate::wire::protocol::{Record, push_frame};
+use crate::world::World;
+use std::ffi::c_int;
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard};
+use std::thread;
+use std::time::Duration;
+
+/// Records are written once this many bytes of them wait.
+const LOG_LIMIT: usize = 1 << 18;
+
+/// Nothing is freed on drop: after an error, MPI may still be using the memory.
+pub struct Machine<'a> {
+    world: &'a World,
+    report: &'a Report,
+    program: &'a RankProgram,
+    /// The ranks of the test.
+    team: MPI_Comm,
+    buffers: Vec<memory::Block>,
+    comms: Vec<Mutex<MPI_Comm>>,
+    datatypes: Vec<Mutex<MPI_Datatype>>,
+    windows: Vec<Mutex<manage::WindowState>>,
+    requests: Mutex<Vec<MPI_Request>>,
+    keys: Mutex<Vec<callbacks::Key>>,
+}
+
+// SAFETY: its pointers are MPI handles and plain memory. Programs fork only under
+// `MPI_THREAD_MULTIPLE`.
+unsafe impl Sync for Machine<'_> {}
+
+/// No lock is held across a call that may block, and a panic ends the process.
+#[inline]
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no thread panicked")
+}
+
+#[inline]
+fn mpi_rank(rank: i32) -> c_int {
+    // SAFETY: it is a constant.
+    if rank == PROC_NULL {
+        unsafe { sys::RSMPI_PROC_NULL }
+    } else {
+        rank
+    }
+}
+
+fn numbers(numbers: &[i64]) -> Answer {
+    Answer {
+        numbers: numbers.to_vec(),
+        text: String::new(),
+    }
+}
+
+impl Machine<'_> {
+    pub fn run(&self, log: &mut Vec<u8>) -> Result<()> {
+        self.run_range(0..self.program.instructions.len(), log, true)
+    }
+
+    #[inline]
+    fn window(&self, window: WindowId) -> MutexGuard<'_, manage::WindowState> {
+        locked(&self.windows[usize::from(window)])
+    }
+
+    /// Only the main thread may write its records early, because their order counts.
+    fn run_range(&self, range: Range<usize>, log: &mut Vec<u8>, is_main: bool) -> Result<()> {
+        let mut index: usize = range.start;
+        while index < range.end {
+            self.report.move_to(index as u32);
+            match &self.program.instructions[index] {
+                Instruction::Fork(lengths) => index += self.fork(index + 1, lengths, log),
+                Instruction::ExpectError(_) => {
+                    self.expect_error(index + 1, log);
+                    return Ok(());
+                }
+                instruction => {
+                    if let Err(mut error) = self.execute(instruction, log) {
+                        error.position = index as u32;
+                        return Err(error);
+                    }
+                }
+            }
+            if is_main && log.len() > LOG_LIMIT {
+                self.report.flush(log);
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+
+    /// Returns how many instructions the threads ran.
+    fn fork(&self, first: usize, lengths: &[u32], log: &mut Vec<u8>) -> usize {
+        let mut logs: Vec<Vec<u8>> = vec![Vec::new(); lengths.len()];
+        let mut next: usize = first;
+        // Without it, a short thread is done before the next has started.
+        let together: &std::sync::Barrier = &std::sync::Barrier::new(lengths.len());
+        thread::scope(|scope| {
+            for (&len, log) in lengths.iter().zip(&mut logs) {
+                let range: Range<usize> = next..next + len as usize;
+                next = range.end;
+                scope.spawn(move || {
+                    together.wait();
+                    // The other threads may never return.
+                    if let Err(error) = self.run_range(range, log, false) {
+                        crate::job::give_up(self.report, *error);
+                    }
+                });
+            }
+        });
+        log.extend_from_slice(&logs.concat());
+        next - first
+    }
+
+    fn expect_error(&self, index: usize, log: &mut Vec<u8>) {
+        self.report.move_to(index as u32);
+        let text: String = match self.execute(&self.program.instructions[index], &mut Vec::new()) {
+            Ok(()) => "MPI_SUCCESS".to_owned(),
+            Err(error) => error.class,
+        };
+        push_frame(
+            log,
+            &Record::Answer(Answer {
+                numbers: Vec::new(),
+                text,
+            }),
+        );
+    }
+
+    fn execute(&self, instruction: &Instruction, log: &mut Vec<u8>) -> Result<()> {
+        match instruction {
+            Instruction::Rma(rma) => self.rma(rma)?,
+            Instruction::Synchronize(window, call) => self.synchronize(*window, call)?,
+            Instruction::Manage(window, call) => self.manage(*window, call)?,
+            Instruction::Query(window, query) => {
+                push_frame(log, &Record::Answer(self.query(*window, query)?));
+            }
+            // SAFETY: the communicator outlives the test.
+            Instruction::Barrier => unsafe { call!(MPI_Barrier(self.team)) },
+            Instruction::Await(requests, how) => {
+                push_frame(
+                    log,
+                    &Record::Answer(numbers(&[self.complete(requests, *how)?])),
+                );
+            }
+            Instruction::Poll {
+                target,
+                until,
+                local,
+            } => self.poll(target, until, *local)?,
+            Instruction::FreeComm(comm) => self.free_comm(usize::from(*comm))?,
+            Instruction::FreeDatatype(datatype) => self.free_datatype(*datatype as usize)?,
+            Instruction::Fill {
+                place,
+                element,
+                count,
+                pattern,
+                seed,
+            } => {
+                let bytes: *mut [u8] = self.bytes(*place, count * element.extent())?;
+                // SAFETY: the bytes are in bounds, and nothing else uses them now.
+                pattern::fill(unsafe { &mut *bytes }, *element, *pattern, *seed);
+            }
+            Instruction::Write { place, bytes } => {
+                // SAFETY: as above.
+                unsafe { &mut *self.bytes(*place, bytes.len())? }.copy_from_slice(bytes);
+            }
+            Instruction::Copy { from, to, len } => {
+                let (from, to) = (self.bytes(*from, *len)?, self.bytes(*to, *len)?);
+                // SAFETY: both are in bounds; they may overlap.
+                unsafe { std::ptr::copy(from.cast::<u8>(), to.cast(), *len) };
+            }
+            Instruction::Compute {
+                op,
+                element,
+                into,
+                count,
+                with,
+                with_count,
+            } => {
+                // SAFETY: both are in bounds, and `with` is copied first in case they overlap.
+                let (with, into): (Vec<u8>, &mut [u8]) = unsafe {
+                    let with: &[u8] = &*self.bytes(*with, with_count * element.extent())?;
+                    (
+                        with.to_vec(),
+                        &mut *self.bytes(*into, count * element.extent())?,
+                    )
+                };
+                let known: bool = op.apply(element.scalars().0, into, &with);
+                assert!(known, "cannot compute with {element:?}");
+            }
+            Instruction::Observe { place, len, .. } => {
+                // SAFETY: the bytes are in bounds.
+                push_frame(log, &Record::Bytes(unsafe { &*self.bytes(*place, *len)? }));
+            }
+            Instruction::Pause { microseconds } => {
+                thread::sleep(Duration::from_micros((*microseconds).into()));
+            }
+            Instruction::Fork(_) | Instruction::ExpectError(_) => {
+                panic!("{instruction:?} cannot follow ExpectError")
+            }
+        }
+        Ok(())
+    }
+}

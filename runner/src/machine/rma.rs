@@ -1,0 +1,201 @@
+//! The calls that move data, and the completion of their requests.
+
+use super::{Machine, locked, mpi_rank};
+use crate::crowding::give_way;
+use crate::sys::{self, MPI_Aint, MPI_Datatype, MPI_Request, MPI_Win, Result, call, call_by_name};
+use crate::wire::instruction::{Await, Call, Operand, RequestId, Rma, Target};
+use crate::wire::types::Op;
+use std::ffi::{c_int, c_void};
+use std::ptr::null_mut;
+
+type Buffer = (*mut c_void, i64, MPI_Datatype);
+
+/// Picks among the four forms of a call. Counts are marked, because their type depends on the form.
+macro_rules! transfer {
+    ($rma:expr, $request:expr, [$plain:ident $large:ident $requested:ident $both:ident],
+     $($argument:ident $(as $count:ident)?),*) => {
+        match ($rma.request.is_some(), $rma.large) {
+            (false, false) => call!($plain($(transfer!(@int $argument $($count)?)),*)),
+            (false, true) => call_by_name!($large($($argument),*)),
+            (true, false) => call!($requested($(transfer!(@int $argument $($count)?)),*, $request)),
+            (true, true) => call_by_name!($both($($argument),*, $request)),
+        }
+    };
+    (@int $argument:ident count) => { $argument as c_int };
+    (@int $argument:ident) => { $argument };
+}
+
+fn null_request() -> MPI_Request {
+    // SAFETY: it is a constant.
+    unsafe { sys::RSMPI_REQUEST_NULL }
+}
+
+impl Machine<'_> {
+    #[inline]
+    fn buffer(&self, operand: &Operand) -> Result<Buffer> {
+        let address: *mut u8 = match operand.place {
+            Some(place) => self.address(place)?,
+            None => null_mut(),
+        };
+        Ok((
+            address.cast(),
+            operand.count,
+            self.datatype(operand.datatype),
+        ))
+    }
+
+    #[inline]
+    fn locate(&self, target: &Target) -> (MPI_Win, c_int, MPI_Aint) {
+        let window = self.window(target.window);
+        let disp: MPI_Aint = match window.addresses.get(target.rank as usize) {
+            Some(&block) => sys::fencepost_aint_add(block, target.disp as MPI_Aint),
+            None => target.disp as MPI_Aint,
+        };
+        (window.handle, mpi_rank(target.rank), disp)
+    }
+
+    pub(super) fn rma(&self, rma: &Rma) -> Result<()> {
+        let (window, rank, disp) = self.locate(&rma.target);
+        let (len, of) = (rma.target.count, self.datatype(rma.target.datatype));
+        let mut made: MPI_Request = null_request();
+        let request: *mut MPI_Request = &raw mut made;
+        // SAFETY: the model has checked every buffer against its count and datatype, and buffers
+        // live until the test ends.
+        unsafe {
+            match &rma.call {
+                Call::Put { origin } => {
+                    let (from, sent, sent_of) = self.buffer(origin)?;
+                    transfer!(rma, request, [MPI_Put MPI_Put_c MPI_Rput MPI_Rput_c],
+                        from, sent as count, sent_of, rank, disp, len as count, of, window);
+                }
+                Call::Get { result } => {
+                    let (to, got, got_of) = self.buffer(result)?;
+                    transfer!(rma, request, [MPI_Get MPI_Get_c MPI_Rget MPI_Rget_c],
+                        to, got as count, got_of, rank, disp, len as count, of, window);
+                }
+                Call::Accumulate { origin, op } => {
+                    let ((from, sent, sent_of), op) = (self.buffer(origin)?, self.world.op(*op));
+                    transfer!(rma, request,
+                        [MPI_Accumulate MPI_Accumulate_c MPI_Raccumulate MPI_Raccumulate_c],
+                        from, sent as count, sent_of, rank, disp, len as count, of, op, window);
+                }
+                Call::GetAccumulate { origin, result, op } => {
+                    let ((from, sent, sent_of), op) = (self.buffer(origin)?, self.world.op(*op));
+                    let (to, got, got_of) = self.buffer(result)?;
+                    transfer!(rma, request,
+                        [MPI_Get_accumulate MPI_Get_accumulate_c
+                         MPI_Rget_accumulate MPI_Rget_accumulate_c],
+                        from, sent as count, sent_of, to, got as count, got_of,
+                        rank, disp, len as count, of, op, window);
+                }
+                Call::FetchAndOp { origin, result, op } => {
+                    let (from, to) = (self.buffer(origin)?.0, self.buffer(result)?.0);
+                    call!(MPI_Fetch_and_op(
+                        from,
+                        to,
+                        of,
+                        rank,
+                        disp,
+                        self.world.op(*op),
+                        window
+                    ));
+                }
+                Call::CompareAndSwap {
+                    origin,
+                    compare,
+                    result,
+                } => {
+                    let (from, to) = (self.buffer(origin)?.0, self.buffer(result)?.0);
+                    let compare: *mut c_void = self.buffer(compare)?.0;
+                    call!(MPI_Compare_and_swap(
+                        from, compare, to, of, rank, disp, window
+                    ));
+                }
+            }
+        }
+        if let Some(id) = rma.request {
+            self.swap_request(id, made);
+        }
+        Ok(())
+    }
+
+    fn swap_request(&self, id: RequestId, new: MPI_Request) -> MPI_Request {
+        let requests: &mut Vec<MPI_Request> = &mut locked(&self.requests);
+        if requests.len() <= id as usize {
+            requests.resize(id as usize + 1, null_request());
+        }
+        std::mem::replace(&mut requests[id as usize], new)
+    }
+
+    /// Returns how many of the requests are not null afterwards.
+    pub(super) fn complete(&self, ids: &[RequestId], how: Await) -> Result<i64> {
+        let mut requests: Vec<MPI_Request> = ids
+            .iter()
+            .map(|&id| self.swap_request(id, null_request()))
+            .collect();
+        let (len, all) = (requests.len() as c_int, requests.as_mut_ptr());
+        // SAFETY: `all` has `len` requests, each null or from a call above.
+        unsafe {
+            let (status, statuses) = (sys::RSMPI_STATUS_IGNORE, sys::RSMPI_STATUSES_IGNORE);
+            match how {
+                Await::WaitAll => call!(MPI_Waitall(len, all, statuses)),
+                Await::TestAll => spin("MPI_Testall", &|done| {
+                    sys::MPI_Testall(len, all, done, statuses)
+                })?,
+                Await::Wait | Await::Test | Await::WaitAny => {
+                    for one in (0..ids.len()).map(|index| all.add(index)) {
+                        match how {
+                            Await::Wait => call!(MPI_Wait(one, status)),
+                            Await::Test => {
+                                spin("MPI_Test", &|done| sys::MPI_Test(one, done, status))?
+                            }
+                            _ => call!(MPI_Waitany(len, all, &mut 0, status)),
+                        }
+                    }
+                }
+            }
+        }
+        Ok(requests
+            .iter()
+            .filter(|&&request| request != null_request())
+            .count() as i64)
+    }
+
+    pub(super) fn poll(&self, target: &Target, until: &[u8], local: bool) -> Result<()> {
+        let (window, rank, disp) = self.locate(target);
+        let (of, op) = (self.datatype(target.datatype), self.world.op(Op::NoOp));
+        // Room, and alignment, for the widest predefined type.
+        let (mut unused, mut result): ([u128; 2], [u128; 2]) = ([0; 2], [0; 2]);
+        loop {
+            // SAFETY: both buffers hold an element, and the flush completes their use.
+            unsafe {
+                let (from, to) = (unused.as_mut_ptr().cast(), result.as_mut_ptr().cast());
+                call!(MPI_Fetch_and_op(from, to, of, rank, disp, op, window));
+                match local {
+                    true => call!(MPI_Win_flush_local(rank, window)),
+                    false => call!(MPI_Win_flush(rank, window)),
+                }
+            }
+            if result
+                .map(u128::to_ne_bytes)
+                .as_flattened()
+                .starts_with(until)
+            {
+                return Ok(());
+            }
+            give_way();
+        }
+    }
+}
+
+/// Repeats a test call until it sets its flag.
+pub(super) fn spin(name: &str, test: &dyn Fn(*mut c_int) -> c_int) -> Result<()> {
+    loop {
+        let mut done: c_int = 0;
+        sys::check(name, test(&mut done))?;
+        if done != 0 {
+            return Ok(());
+        }
+        give_way();
+    }
+}

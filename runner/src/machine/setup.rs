@@ -1,0 +1,184 @@
+//! What is made before a program's first instruction, and freed after its last.
+
+use super::manage::{WindowState, create_window};
+use super::memory::Block;
+use super::query::attribute;
+use super::{Machine, locked};
+use crate::report::Report;
+use crate::sys::{self, MPI_Comm, Result, call};
+use crate::wire::instruction::{Comm, CommId, Flavor, RankProgram, Window};
+use crate::wire::protocol::Header;
+use crate::world::{World, any_rank};
+use std::ffi::c_int;
+use std::mem::{Discriminant, discriminant};
+use std::sync::Mutex;
+
+/// The number of ranks in a test, and a window's flavor and kind of communicator.
+type WindowKind = (usize, Flavor, Discriminant<Comm>);
+
+/// Whether each kind of window tried so far has the unified memory model.
+pub type Models = Vec<(WindowKind, bool)>;
+
+fn has_own_block(window: &Window) -> bool {
+    matches!(window.flavor, Flavor::Create | Flavor::Dynamic)
+}
+
+pub fn comm_size(comm: MPI_Comm) -> Result<usize> {
+    let mut size: c_int = 0;
+    // SAFETY: MPI checks the handle.
+    unsafe { call!(MPI_Comm_size(comm, &mut size)) };
+    Ok(size as usize)
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(
+        world: &'a World,
+        report: &'a Report,
+        team: MPI_Comm,
+        program: &'a RankProgram,
+    ) -> Self {
+        Self {
+            world,
+            report,
+            program,
+            team,
+            buffers: Vec::new(),
+            comms: Vec::new(),
+            datatypes: Vec::new(),
+            windows: Vec::new(),
+            requests: Mutex::default(),
+            keys: Mutex::default(),
+        }
+    }
+
+    /// Returns why the test is unsupported, if it is. All its ranks agree on that.
+    pub fn set_up(&mut self, header: &Header, models: &mut Models) -> Result<Option<String>> {
+        let program: &RankProgram = self.program;
+        for comm in &program.comms {
+            let made: MPI_Comm = self.make_comm(*comm)?;
+            self.comms.push(Mutex::new(made));
+            if let Comm::Shared { of } = comm
+                && any_rank(self.team, comm_size(made)? != comm_size(self.comm(*of))?)?
+            {
+                return Ok(Some("the ranks do not share memory".to_owned()));
+            }
+        }
+        if header.requirements.unified {
+            for window in &program.windows {
+                if !self.is_unified(window, header.frames.len(), models)? {
+                    return Ok(Some("this window has the separate memory model".to_owned()));
+                }
+            }
+        }
+        for datatype in &program.datatypes {
+            let made: sys::MPI_Datatype = self.make_datatype(datatype)?;
+            self.datatypes.push(Mutex::new(made));
+        }
+        self.buffers = program
+            .buffers
+            .iter()
+            .map(|&len| Block::from_heap(len))
+            .collect();
+        for window in &program.windows {
+            let block: Block = match (has_own_block(window), window.alloc_mem) {
+                (false, _) => Block::EMPTY,
+                (true, true) => Block::from_mpi(window.block)?,
+                (true, false) => Block::from_heap(window.block),
+            };
+            self.windows.push(Mutex::new(WindowState::new(block)));
+        }
+        Ok(None)
+    }
+
+    pub(super) fn comm(&self, comm: CommId) -> MPI_Comm {
+        *locked(&self.comms[usize::from(comm)])
+    }
+
+    fn make_comm(&self, comm: Comm) -> Result<MPI_Comm> {
+        let mut made: MPI_Comm = self.team;
+        // SAFETY: each parent was made earlier.
+        unsafe {
+            match comm {
+                Comm::World => {}
+                Comm::Alone => made = sys::RSMPI_COMM_SELF,
+                Comm::Dup { of } => call!(MPI_Comm_dup(self.comm(of), &mut made)),
+                Comm::Split { of, color, key } => {
+                    call!(MPI_Comm_split(self.comm(of), color, key, &mut made));
+                }
+                Comm::Shared { of } => {
+                    let (kind, info) = (sys::RSMPI_COMM_TYPE_SHARED, sys::RSMPI_INFO_NULL);
+                    call!(MPI_Comm_split_type(self.comm(of), kind, 0, info, &mut made));
+                }
+            }
+        }
+        Ok(made)
+    }
+
+    /// Asks a small window of the same kind, since ranks cannot agree to stop in mid-program.
+    fn is_unified(&self, window: &Window, ranks: usize, models: &mut Models) -> Result<bool> {
+        let comm: &Comm = &self.program.comms[usize::from(window.comm)];
+        let kind: WindowKind = (ranks, window.flavor, discriminant(comm));
+        if let Some(&(_, unified)) = models.iter().find(|known| known.0 == kind) {
+            return Ok(unified);
+        }
+        let block: Block = Block::from_mpi(64)?;
+        let probe: Window = Window {
+            size: 64,
+            disp_unit: 1,
+            large: false,
+            ..window.clone()
+        };
+        let (mut handle, _) = create_window(&probe, self.comm(window.comm), block.start)?;
+        // SAFETY: this attribute points to an int. The block is freed after its window.
+        let separate: bool = unsafe {
+            let model: Option<c_int> =
+                attribute(handle, sys::FENCEPOST_WIN_MODEL)?.map(|value| *value.cast::<c_int>());
+            call!(MPI_Win_free(&mut handle));
+            block.free(true)?;
+            model != Some(sys::FENCEPOST_WIN_UNIFIED)
+        };
+        let unified: bool = !any_rank(self.team, separate)?;
+        models.push((kind, unified));
+        Ok(unified)
+    }
+
+    pub(super) fn free_comm(&self, index: usize) -> Result<()> {
+        let mut comm: MPI_Comm = *locked(&self.comms[index]);
+        // SAFETY: the communicator is the program's own, and is freed only once.
+        unsafe {
+            if ![self.team, sys::RSMPI_COMM_SELF, sys::RSMPI_COMM_NULL].contains(&comm) {
+                call!(MPI_Comm_free(&mut comm));
+                *locked(&self.comms[index]) = sys::RSMPI_COMM_NULL;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn clean_up(self) -> Result<()> {
+        // SAFETY: every operation is complete, and each window is freed before its memory.
+        unsafe {
+            for (state, window) in self.windows.iter().zip(&self.program.windows) {
+                let state: &mut WindowState = &mut locked(state);
+                if state.handle != sys::RSMPI_WIN_NULL {
+                    call!(MPI_Win_free(&mut state.handle));
+                }
+                if state.group != sys::RSMPI_GROUP_NULL {
+                    call!(MPI_Group_free(&mut state.group));
+                }
+                if has_own_block(window) {
+                    state.block.free(window.alloc_mem)?;
+                }
+            }
+            for buffer in &self.buffers {
+                buffer.free(false)?;
+            }
+        }
+        self.free_keys()?;
+        (0..self.datatypes.len())
+            .rev()
+            .try_for_each(|index| self.free_datatype(index))?;
+        (0..self.comms.len())
+            .rev()
+            .try_for_each(|index| self.free_comm(index))
+    }
+}

@@ -1,0 +1,100 @@
+//! A rank's own files: its records, and a status that outlives any crash.
+
+use crate::sys;
+use crate::wire::protocol::{RankFile, Record, fate, position, push_frame};
+use std::ffi::CString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// The exit status of a rank that gave up.
+pub const GAVE_UP: i32 = 3;
+
+static REPORT: OnceLock<Report> = OnceLock::new();
+
+pub struct Report {
+    records: File,
+    position: &'static AtomicU32,
+    fate: &'static AtomicU32,
+}
+
+impl Report {
+    /// Call it after `MPI_Init`, so that our signal handlers come before the MPI's.
+    pub fn open(folder: &Path, rank: usize) -> io::Result<&'static Self> {
+        let c_path = |path: PathBuf| CString::new(path.into_os_string().into_encoded_bytes());
+        // A mismatched launcher starts several ranks 0, so nothing here may truncate.
+        let append = |file: RankFile| {
+            let path: PathBuf = file.path(folder, rank);
+            fs::OpenOptions::new().append(true).create(true).open(path)
+        };
+        let first: [u32; 2] = [position::BETWEEN_TESTS, fate::UNKNOWN];
+        append(RankFile::Status)?.write_all(first.map(u32::to_ne_bytes).as_flattened())?;
+        let status: CString = c_path(RankFile::Status.path(folder, rank))?;
+        let maps: CString = c_path(RankFile::Maps.path(folder, rank))?;
+        // SAFETY: the mapping holds two aligned words, and is never unmapped.
+        let (position, fate) = unsafe {
+            let words: *mut u32 = sys::fencepost_map_status(status.as_ptr());
+            // Some file systems cannot map. The harness then only learns less about a crash.
+            let words: *mut u32 = match words.is_null() {
+                true => Box::leak(Box::new(first)).as_mut_ptr(),
+                false => words,
+            };
+            sys::fencepost_watch_fate(words.add(1), fate::CALLED_EXIT, maps.as_ptr());
+            (
+                AtomicU32::from_ptr(words),
+                AtomicU32::from_ptr(words.add(1)),
+            )
+        };
+        sys::fencepost_save_maps();
+        let records: File = append(RankFile::Records)?;
+        let report: &Self = REPORT.get_or_init(|| Self {
+            records,
+            position,
+            fate,
+        });
+        std::panic::set_hook(Box::new(|panic| {
+            report.give_up(&Record::Broken(panic.to_string()));
+            sys::fencepost_quit(GAVE_UP)
+        }));
+        Ok(report)
+    }
+
+    #[inline]
+    pub fn move_to(&self, position: u32) {
+        self.position.store(position, Ordering::Relaxed);
+    }
+
+    pub fn write(&self, record: &Record) {
+        let mut frames: Vec<u8> = Vec::new();
+        push_frame(&mut frames, record);
+        self.flush(&mut frames);
+    }
+
+    pub fn flush(&self, frames: &mut Vec<u8>) {
+        if let Err(cause) = (&self.records).write_all(frames) {
+            self.fate.store(fate::CANNOT_WRITE, Ordering::Relaxed);
+            // The same disk may hold our output, and `eprintln!` would then panic.
+            let _ = writeln!(
+                io::stderr(),
+                "fencepost-runner: cannot write records: {cause}"
+            );
+            sys::fencepost_quit(GAVE_UP);
+        }
+        frames.clear();
+    }
+
+    /// Writes the last record of a rank that will not reach `MPI_Finalize`.
+    pub fn give_up(&self, record: &Record) {
+        self.write(record);
+        sys::fencepost_save_maps();
+        self.fate.store(fate::GAVE_UP, Ordering::Relaxed);
+    }
+
+    /// Writes the last record of a rank that did all its work.
+    pub fn close(&self) {
+        self.write(&Record::Finalized);
+        self.fate.store(fate::CALLED_EXIT, Ordering::Relaxed);
+    }
+}

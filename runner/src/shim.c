@@ -1,0 +1,180 @@
+/* What mpi.h offers only as macros, or differently from vendor to vendor. */
+
+#include <mpi.h>
+#include <string.h>
+
+#define CONSTANT(name) const int FENCEPOST_##name = MPI_##name;
+CONSTANT(MODE_NOCHECK) CONSTANT(MODE_NOSTORE) CONSTANT(MODE_NOPUT) CONSTANT(MODE_NOPRECEDE)
+CONSTANT(MODE_NOSUCCEED) CONSTANT(LOCK_SHARED) CONSTANT(LOCK_EXCLUSIVE) CONSTANT(WIN_BASE)
+CONSTANT(WIN_SIZE) CONSTANT(WIN_DISP_UNIT) CONSTANT(WIN_CREATE_FLAVOR) CONSTANT(WIN_MODEL)
+CONSTANT(WIN_FLAVOR_CREATE) CONSTANT(WIN_FLAVOR_ALLOCATE) CONSTANT(WIN_FLAVOR_SHARED)
+CONSTANT(WIN_FLAVOR_DYNAMIC) CONSTANT(WIN_SEPARATE) CONSTANT(WIN_UNIFIED) CONSTANT(ERR_OTHER)
+CONSTANT(MAX_OBJECT_NAME) CONSTANT(MAX_INFO_VAL) CONSTANT(MAX_ERROR_STRING) CONSTANT(ORDER_C) CONSTANT(ORDER_FORTRAN)
+
+#define NAMED(handle) if (strcmp(name, #handle) == 0) return handle;
+
+MPI_Datatype fencepost_datatype(const char *name)
+{
+    NAMED(MPI_BYTE) NAMED(MPI_CHAR) NAMED(MPI_WCHAR) NAMED(MPI_SIGNED_CHAR) NAMED(MPI_UNSIGNED_CHAR)
+    NAMED(MPI_SHORT) NAMED(MPI_UNSIGNED_SHORT) NAMED(MPI_INT) NAMED(MPI_UNSIGNED) NAMED(MPI_LONG)
+    NAMED(MPI_UNSIGNED_LONG) NAMED(MPI_LONG_LONG) NAMED(MPI_UNSIGNED_LONG_LONG) NAMED(MPI_INT8_T)
+    NAMED(MPI_INT16_T) NAMED(MPI_INT32_T) NAMED(MPI_INT64_T) NAMED(MPI_UINT8_T) NAMED(MPI_UINT16_T)
+    NAMED(MPI_UINT32_T) NAMED(MPI_UINT64_T) NAMED(MPI_AINT) NAMED(MPI_OFFSET) NAMED(MPI_COUNT)
+    NAMED(MPI_C_BOOL) NAMED(MPI_FLOAT) NAMED(MPI_DOUBLE) NAMED(MPI_LONG_DOUBLE)
+    NAMED(MPI_C_FLOAT_COMPLEX) NAMED(MPI_C_DOUBLE_COMPLEX) NAMED(MPI_C_LONG_DOUBLE_COMPLEX)
+    NAMED(MPI_FLOAT_INT) NAMED(MPI_DOUBLE_INT) NAMED(MPI_LONG_INT) NAMED(MPI_2INT)
+    NAMED(MPI_SHORT_INT) NAMED(MPI_LONG_DOUBLE_INT)
+    /* A build without C++ or Fortran may leave these out. */
+#ifdef MPI_CXX_BOOL
+    NAMED(MPI_CXX_BOOL)
+#endif
+#ifdef MPI_CXX_FLOAT_COMPLEX
+    NAMED(MPI_CXX_FLOAT_COMPLEX)
+#endif
+#ifdef MPI_CXX_DOUBLE_COMPLEX
+    NAMED(MPI_CXX_DOUBLE_COMPLEX)
+#endif
+#ifdef MPI_CXX_LONG_DOUBLE_COMPLEX
+    NAMED(MPI_CXX_LONG_DOUBLE_COMPLEX)
+#endif
+#ifdef MPI_INTEGER
+    NAMED(MPI_INTEGER)
+#endif
+#ifdef MPI_INTEGER1
+    NAMED(MPI_INTEGER1)
+#endif
+#ifdef MPI_INTEGER2
+    NAMED(MPI_INTEGER2)
+#endif
+#ifdef MPI_INTEGER4
+    NAMED(MPI_INTEGER4)
+#endif
+#ifdef MPI_INTEGER8
+    NAMED(MPI_INTEGER8)
+#endif
+#ifdef MPI_REAL
+    NAMED(MPI_REAL)
+#endif
+#ifdef MPI_REAL4
+    NAMED(MPI_REAL4)
+#endif
+#ifdef MPI_REAL8
+    NAMED(MPI_REAL8)
+#endif
+#ifdef MPI_DOUBLE_PRECISION
+    NAMED(MPI_DOUBLE_PRECISION)
+#endif
+#ifdef MPI_COMPLEX
+    NAMED(MPI_COMPLEX)
+#endif
+#ifdef MPI_DOUBLE_COMPLEX
+    NAMED(MPI_DOUBLE_COMPLEX)
+#endif
+#ifdef MPI_2INTEGER
+    NAMED(MPI_2INTEGER)
+#endif
+#ifdef MPI_2REAL
+    NAMED(MPI_2REAL)
+#endif
+#ifdef MPI_2DOUBLE_PRECISION
+    NAMED(MPI_2DOUBLE_PRECISION)
+#endif
+    return MPI_DATATYPE_NULL;
+}
+
+MPI_Op fencepost_op(const char *name)
+{
+    NAMED(MPI_SUM) NAMED(MPI_PROD) NAMED(MPI_MAX) NAMED(MPI_MIN) NAMED(MPI_LAND) NAMED(MPI_LOR)
+    NAMED(MPI_LXOR) NAMED(MPI_BAND) NAMED(MPI_BOR) NAMED(MPI_BXOR) NAMED(MPI_MAXLOC)
+    NAMED(MPI_MINLOC) NAMED(MPI_REPLACE) NAMED(MPI_NO_OP)
+    return MPI_OP_NULL;
+}
+
+MPI_Errhandler fencepost_errhandler(const char *name)
+{
+    NAMED(MPI_ERRORS_ARE_FATAL) NAMED(MPI_ERRORS_RETURN)
+#ifdef MPI_ERRORS_ABORT
+    NAMED(MPI_ERRORS_ABORT)
+#endif
+    return MPI_ERRHANDLER_NULL;
+}
+
+#define CLASS(constant) if (number == constant) return #constant;
+
+const char *fencepost_class_name(int number)
+{
+    CLASS(MPI_SUCCESS) CLASS(MPI_ERR_BUFFER) CLASS(MPI_ERR_COUNT) CLASS(MPI_ERR_TYPE)
+    CLASS(MPI_ERR_TAG) CLASS(MPI_ERR_COMM) CLASS(MPI_ERR_RANK) CLASS(MPI_ERR_REQUEST)
+    CLASS(MPI_ERR_ROOT) CLASS(MPI_ERR_GROUP) CLASS(MPI_ERR_OP) CLASS(MPI_ERR_ARG)
+    CLASS(MPI_ERR_UNKNOWN) CLASS(MPI_ERR_TRUNCATE) CLASS(MPI_ERR_OTHER) CLASS(MPI_ERR_INTERN)
+    CLASS(MPI_ERR_IN_STATUS) CLASS(MPI_ERR_PENDING) CLASS(MPI_ERR_KEYVAL) CLASS(MPI_ERR_NO_MEM)
+    CLASS(MPI_ERR_BASE) CLASS(MPI_ERR_INFO_KEY) CLASS(MPI_ERR_INFO_VALUE) CLASS(MPI_ERR_INFO_NOKEY)
+    CLASS(MPI_ERR_INFO) CLASS(MPI_ERR_WIN) CLASS(MPI_ERR_SIZE) CLASS(MPI_ERR_DISP)
+    CLASS(MPI_ERR_LOCKTYPE) CLASS(MPI_ERR_ASSERT) CLASS(MPI_ERR_RMA_CONFLICT)
+    CLASS(MPI_ERR_RMA_SYNC) CLASS(MPI_ERR_UNSUPPORTED_OPERATION) CLASS(MPI_ERR_RMA_RANGE)
+    CLASS(MPI_ERR_RMA_ATTACH) CLASS(MPI_ERR_RMA_SHARED) CLASS(MPI_ERR_RMA_FLAVOR)
+    return NULL;
+}
+
+#define SPELL(value) #value
+#define MACRO(name) #name "=" SPELL(name) "\n"
+
+const char *fencepost_header_macros(void)
+{
+    return ""
+#ifdef I_MPI_NUMVERSION
+    MACRO(I_MPI_NUMVERSION)
+#endif
+#ifdef I_MPI_VERSION
+    MACRO(I_MPI_VERSION)
+#endif
+#ifdef MPICH_VERSION
+    MACRO(MPICH_VERSION)
+#endif
+#ifdef MPICH_NUMVERSION
+    MACRO(MPICH_NUMVERSION)
+#endif
+#ifdef MVAPICH_VERSION
+    MACRO(MVAPICH_VERSION)
+#endif
+#ifdef MVAPICH2_VERSION
+    MACRO(MVAPICH2_VERSION)
+#endif
+#ifdef OMPI_MAJOR_VERSION
+    MACRO(OMPI_MAJOR_VERSION)
+#endif
+#ifdef OMPI_MINOR_VERSION
+    MACRO(OMPI_MINOR_VERSION)
+#endif
+#ifdef OMPI_RELEASE_VERSION
+    MACRO(OMPI_RELEASE_VERSION)
+#endif
+#ifdef MSMPI_VER
+    MACRO(MSMPI_VER)
+#endif
+    ;
+}
+
+#if MPI_VERSION * 10 + MPI_SUBVERSION < 31 && !defined(MPI_Aint_add)
+#define MPI_Aint_add(base, disp) ((base) + (disp))
+#define MPI_Aint_diff(to, from) ((to) - (from))
+#endif
+
+MPI_Aint fencepost_aint_add(MPI_Aint base, MPI_Aint disp) { return MPI_Aint_add(base, disp); }
+MPI_Aint fencepost_aint_diff(MPI_Aint to, MPI_Aint from) { return MPI_Aint_diff(to, from); }
+
+/* The callbacks are in Rust, which cannot define a variadic function. */
+void fencepost_on_error(MPI_Win window, int code);
+int fencepost_on_delete(MPI_Win window, int keyval, void *value, void *extra);
+
+static void on_error(MPI_Win *window, int *code, ...) { fencepost_on_error(*window, *code); }
+
+int fencepost_create_errhandler(MPI_Errhandler *handler)
+{
+    return MPI_Win_create_errhandler(on_error, handler);
+}
+
+int fencepost_create_keyval(int *keyval, void *extra)
+{
+    return MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, fencepost_on_delete, keyval, extra);
+}

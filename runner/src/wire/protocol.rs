@@ -1,0 +1,143 @@
+//! The files through which the harness and the ranks talk.
+//!
+//! A frame is a little-endian `u32` length, then that many bytes of postcard.
+
+use super::instruction::Requirements;
+use super::observation::Answer;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+/// Raised with every change to what `wire` serialises.
+pub const VERSION: u32 = 1;
+
+/// Holds a frame of [`Job`].
+pub const JOB_FILE: &str = "job";
+/// The harness keeps this locked for as long as it wants the ranks alive.
+pub const LEASE_FILE: &str = "lease";
+/// While the harness keeps this locked, ranks sleep between tests and leave it the cores.
+pub const GATE_FILE: &str = "gate";
+
+/// The files that each rank writes.
+#[derive(Clone, Copy)]
+pub enum RankFile {
+    /// Frames of [`Record`].
+    Records,
+    /// Two native `u32`s, kept up to date through memory: a [`position`] and a [`fate`].
+    Status,
+    /// Copies of `/proc/self/maps`, which name the job's shared-memory files.
+    Maps,
+}
+
+impl RankFile {
+    pub fn path(self, folder: &Path, rank: usize) -> PathBuf {
+        let kind: &str = match self {
+            Self::Records => "records",
+            Self::Status => "status",
+            Self::Maps => "maps",
+        };
+        folder.join(format!("{rank}.{kind}"))
+    }
+}
+
+/// Where a rank is: the index of an instruction, or one of these.
+pub mod position {
+    pub const BETWEEN_TESTS: u32 = u32::MAX;
+    pub const SETTING_UP: u32 = u32::MAX - 1;
+    pub const CLEANING_UP: u32 = u32::MAX - 2;
+}
+
+/// How a rank ended: the number of a signal that it brought on itself, or one of these.
+pub mod fate {
+    /// It is running, or was killed.
+    pub const UNKNOWN: u32 = 0;
+    pub const CALLED_EXIT: u32 = 1000;
+    /// It wrote a last record that says why it gave up.
+    pub const GAVE_UP: u32 = 1001;
+    pub const CANNOT_WRITE: u32 = 1002;
+}
+
+/// One launch.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub ranks: usize,
+    /// Ask for `MPI_THREAD_MULTIPLE`.
+    pub threads: bool,
+    /// The cores that all ranks share, if they are on the harness's host.
+    pub cores: Option<usize>,
+    /// Whether to heed [`GATE_FILE`].
+    pub gated: bool,
+    /// A rank that begins no test for this many seconds ends itself.
+    pub patience: u64,
+    /// The file of programs: for each a frame of [`Header`], then a frame for each rank.
+    pub programs: PathBuf,
+    /// Where each test to run starts in that file.
+    pub tests: Vec<u64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Header {
+    pub requirements: Requirements,
+    /// It misuses MPI on purpose, so nothing can be freed or run after it.
+    pub misuses: bool,
+    /// The length of each rank's frame, prefix included.
+    pub frames: Vec<u64>,
+}
+
+/// How a rank gives way to others on its core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Yielding {
+    /// It has a core of its own, or the MPI gives way by itself.
+    Never,
+    /// When UCX's progress call finds nothing to do.
+    WhenIdle,
+    /// On a timer's signal.
+    OnTimer,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hello {
+    pub size: usize,
+    pub host: String,
+    pub pid: u32,
+}
+
+/// An MPI call that returned an error.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallError {
+    pub call: String,
+    /// Such as `MPI_ERR_RMA_SYNC`.
+    pub class: String,
+    pub text: String,
+    pub position: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Record<'a> {
+    Hello(Hello),
+    Yields(Yielding),
+    /// Every rank has finished the test before, and this one begins the next.
+    Begin,
+    Bytes(#[serde(with = "serde_bytes")] &'a [u8]),
+    Answer(Answer),
+    Unsupported(String),
+    Finish {
+        microseconds: u64,
+    },
+    Error(CallError),
+    /// The runner itself is at fault.
+    Broken(String),
+    /// Every rank has finished the last test.
+    Finalizing,
+    Finalized,
+}
+
+/// The length of a frame's prefix.
+pub const PREFIX: usize = size_of::<u32>();
+
+pub fn push_frame(out: &mut Vec<u8>, value: &impl Serialize) {
+    let start: usize = out.len();
+    out.extend_from_slice(&[0; PREFIX]);
+    postcard::to_io(value, &mut *out).expect("writing to memory cannot fail");
+    let len: u32 = u32::try_from(out.len() - start - PREFIX).expect("a frame is under 4 GiB");
+    out[start..start + PREFIX].copy_from_slice(&len.to_le_bytes());
+}
