@@ -1,11 +1,66 @@
 //! `fencepost quirks`.
 
-use crate::error::{Error, Result};
+use super::flags::quirks::QuirkFlags;
+use crate::error::Result;
+use crate::quirks::{Quirk, Setup, Table};
+use crate::report;
+use crate::results::{print, to_json};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The vendor. Without one, the whole table
+    #[arg(long, value_name = "NAME")]
+    mpi_vendor: Option<String>,
+    /// One release of that vendor
+    #[arg(long, value_name = "X", requires = "mpi_vendor")]
+    mpi_version: Option<String>,
+    /// Such as ch4:ofi
+    #[arg(long, value_name = "DEVICE", requires = "mpi_vendor")]
+    mpi_device: Option<String>,
+    /// One of the vendor's other code paths, or `default`
+    #[arg(long, value_name = "NAME", requires = "mpi_vendor")]
+    mpi_variant: Option<String>,
+    /// A libfabric provider, or `none`
+    #[arg(long, value_name = "P", requires = "mpi_vendor")]
+    provider: Option<String>,
+    /// Ranks in a job
+    #[arg(short = 'n', long, value_name = "N", requires = "mpi_vendor")]
+    ranks: Option<usize>,
+    /// Only the quirks that cover this test
+    #[arg(long, value_name = "NAME")]
+    test: Option<String>,
+    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    quirks: QuirkFlags,
+}
 
-pub fn execute(_: Args) -> Result<ExitCode> {
-    Err(Error::new("this command is not written yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let table: Table = args.quirks.load()?;
+    let mut found: Vec<Arc<Quirk>> = match args.mpi_vendor {
+        None => table.quirks().to_vec(),
+        Some(vendor) => table.look_up(&Setup {
+            vendor,
+            version: args.mpi_version,
+            device: args.mpi_device,
+            variant: args.mpi_variant,
+            provider: args.provider,
+            ranks: args.ranks,
+            ..Setup::default()
+        })?,
+    };
+    found.retain(|quirk| args.test.as_ref().is_none_or(|test| quirk.covers(test)));
+    print(&match args.format {
+        Format::Text => report::quirk_list(&found)?,
+        Format::Json => to_json(&found)?,
+    })?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,11 +1,89 @@
 //! `fencepost report`.
 
+use super::flags::quirks::QuirkFlags;
 use crate::error::{Error, Result};
+use crate::quirks::Table;
+use crate::report::{Format, Report, Summary};
+use crate::results::{self, Results};
+use clap::ValueEnum;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "`fencepost compare` shows what changed between two results.")]
+pub struct Args {
+    /// Files from `fencepost run --json`. With none, the built-in survey
+    #[arg(value_name = "RESULTS.json")]
+    results: Vec<PathBuf>,
+    /// Show the built-in survey beside these results
+    #[arg(long)]
+    with_survey: bool,
+    /// Also write the results in the form of the built-in survey.json
+    #[arg(long, value_name = "PATH")]
+    summary: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    quirks: QuirkFlags,
+}
 
-pub fn execute(_: Args) -> Result<ExitCode> {
-    Err(Error::new("this command is not written yet"))
+/// The form of a report, and where it goes.
+#[derive(clap::Args)]
+pub struct Output {
+    /// With none, the extension of --out decides
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
+    /// Write to this file, not to standard output
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+}
+
+impl Output {
+    pub fn format(&self) -> Option<Format> {
+        self.format
+            .or_else(|| Format::from_str(self.out.as_ref()?.extension()?.to_str()?, true).ok())
+    }
+
+    pub fn write(&self, text: &str, inputs: &[PathBuf]) -> Result<()> {
+        match &self.out {
+            Some(path) => write_beside(path, text, inputs),
+            None => results::print(text),
+        }
+    }
+}
+
+/// Results can take hours to make, so an output never replaces an input.
+fn write_beside(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<()> {
+    if let Ok(real) = path.canonicalize()
+        && inputs
+            .iter()
+            .any(|input| input.canonicalize().is_ok_and(|input| input == real))
+    {
+        return Err(
+            Error::new(format!("{} is one of the inputs", path.display()))
+                .help("write to another file"),
+        );
+    }
+    results::write_atomically(path, text.as_bytes())
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let table: Table = args.quirks.load()?;
+    let results: Vec<Results> = args
+        .results
+        .iter()
+        .map(|path| Results::read(path))
+        .collect::<Result<_>>()?;
+    let mut summary: Summary = Summary::default();
+    if results.is_empty() || args.with_survey {
+        summary = Summary::builtin()?;
+    }
+    summary.update(&results);
+    if let Some(path) = &args.summary {
+        write_beside(path, &summary.encode()?, &args.results)?;
+    }
+    let report: Report = Report::new(&table, &summary);
+    let text: String = report.render(args.output.format().unwrap_or(Format::Markdown))?;
+    args.output.write(&text, &args.results)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -16,8 +16,8 @@ pub use {
     active::Active,
     entry::{Evidence, Expect, Kind, Quirk, Release, Status},
     range::Range,
-    table::Table,
-    vendor::{ANY_VENDOR, vendor_name},
+    table::{Table, is_outside_test},
+    vendor::{ANY_VENDOR, known_vendors, vendor_name, vendor_title},
     version::Version,
     when::{Setup, ThreadLevel},
 };

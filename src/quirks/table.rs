@@ -1,7 +1,7 @@
 //! Loading quirk files, and choosing the entries that apply.
 
 use super::when::Missing;
-use super::{ANY_VENDOR, Active, Quirk, Setup, Version, vendor, vendor_name};
+use super::{ANY_VENDOR, Active, Quirk, Setup, Version, known_vendors, vendor_name};
 use crate::error::{Error, Location, Result};
 use crate::results::SchemaVersion;
 use crate::yaml::{self, Node};
@@ -92,6 +92,13 @@ impl Table {
         &self.quirks
     }
 
+    pub fn get(&self, id: &str) -> Option<&Quirk> {
+        self.quirks
+            .iter()
+            .map(Arc::as_ref)
+            .find(|quirk| *quirk.id == id)
+    }
+
     /// The quirks that apply to a run.
     pub fn select(&self, setup: &Setup) -> Result<Active> {
         let quirks: Vec<Arc<Quirk>> = self.matching(setup, Missing::Absent);
@@ -102,7 +109,7 @@ impl Table {
     /// The quirks that may apply, when `setup` says only part of what a run would.
     pub fn look_up(&self, setup: &Setup) -> Result<Vec<Arc<Quirk>>> {
         let vendors: BTreeSet<&str> = (self.quirks.iter().map(|quirk| quirk.vendor.as_str()))
-            .chain(vendor::known().map(|name| -> &str { name }))
+            .chain(known_vendors().map(|name| -> &str { name }))
             .filter(|&name| name != ANY_VENDOR)
             .collect();
         if !vendors.contains(vendor_name(&setup.vendor).as_str()) {
@@ -150,16 +157,18 @@ impl Table {
     }
 }
 
+/// Whether a name, or a regex for names, starts with an outside suite.
+pub fn is_outside_test(text: &str) -> bool {
+    (text.trim_start_matches('^').split_once("::"))
+        .is_some_and(|(suite, _)| OUTSIDE_SUITES.contains(&suite))
+}
+
 fn unmatched(quirk: &Quirk, names: &[&str]) -> Vec<Error> {
-    let is_outside = |text: &str| {
-        (text.trim_start_matches('^').split_once("::"))
-            .is_some_and(|(suite, _)| OUTSIDE_SUITES.contains(&suite))
-    };
     let mut errors: Vec<Error> = Vec::new();
     for pattern in quirk
         .tests
         .iter()
-        .filter(|pattern| !is_outside(&pattern.text))
+        .filter(|pattern| !is_outside_test(&pattern.text))
     {
         if !names.iter().any(|name| pattern.is_match(name)) {
             errors.push(
@@ -173,7 +182,7 @@ fn unmatched(quirk: &Quirk, names: &[&str]) -> Vec<Error> {
         }
     }
     if let Some(test) = quirk.evidence.reproducer.as_deref()
-        && !((is_outside(test) || names.contains(&test)) && quirk.covers(test))
+        && !((is_outside_test(test) || names.contains(&test)) && quirk.covers(test))
     {
         errors.push(
             (quirk.id)

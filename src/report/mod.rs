@@ -1,1 +1,146 @@
-//! Reports on quirks and results.
+//! The report: features by releases, and each quirk with its evidence.
+
+mod compare;
+mod grid;
+mod quirk;
+mod render;
+mod summary;
+
+pub use compare::Comparison;
+pub use summary::Summary;
+
+use crate::error::Result;
+use crate::quirks::{self, Quirk, Table};
+use crate::results::{Results, SchemaVersion, to_json};
+use grid::{Feature, Legend, State};
+use quirk::Entry;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use summary::{Example, Target};
+
+/// The style sheet of the HTML pages.
+pub const STYLE: &str = include_str!("templates/style.css");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Html,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+}
+
+/// What is known of each MPI release: measurements, and the quirks that explain them.
+#[derive(Serialize, JsonSchema)]
+#[schemars(title = "Fencepost report")]
+pub struct Report<'a> {
+    schema: SchemaVersion,
+    /// The version of Fencepost.
+    fencepost: &'static str,
+    /// The columns of the grid.
+    releases: Vec<Column<'a>>,
+    /// Vendors that have no column.
+    vendors_not_measured: Vec<&'static str>,
+    /// The rows of the grid. Each group comes before its cases.
+    features: Vec<Feature<'a>>,
+    quirks: Vec<Entry<'a>>,
+    /// One example for each release and case that the table does not explain.
+    surprises: Vec<Surprise<'a>>,
+}
+
+/// One release, run in one way.
+#[derive(Serialize, JsonSchema)]
+struct Column<'a> {
+    #[serde(flatten)]
+    target: &'a Target,
+    vendor_title: &'a str,
+    /// What tells it from the other columns of its release.
+    detail: String,
+    label: String,
+    ranks: Vec<usize>,
+    interrupted: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Surprise<'a> {
+    /// An index into `releases`.
+    release: usize,
+    #[serde(flatten)]
+    example: &'a Example,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(table: &'a Table, summary: &'a Summary) -> Self {
+        let releases: Vec<Column> = (summary.runs.iter())
+            .map(|run| Column {
+                target: &run.target,
+                vendor_title: quirks::vendor_title(&run.target.vendor),
+                detail: summary.detail(&run.target),
+                label: run.target.label(),
+                ranks: run.ranks.iter().copied().collect(),
+                interrupted: run.interrupted,
+            })
+            .collect();
+        let mut surprises: Vec<Surprise> = Vec::new();
+        for (release, run) in summary.runs.iter().enumerate() {
+            // Results may name a site's quirk that this table lacks.
+            let examples = run.examples.iter().filter(|example| {
+                example.verdict.fails_run()
+                    || example
+                        .quirk
+                        .as_ref()
+                        .is_some_and(|id| table.get(id).is_none())
+            });
+            surprises.extend(examples.map(|example| Surprise { release, example }));
+        }
+        Self {
+            schema: SchemaVersion::default(),
+            fencepost: env!("CARGO_PKG_VERSION"),
+            vendors_not_measured: quirks::known_vendors()
+                .filter(|&vendor| releases.iter().all(|column| column.target.vendor != vendor))
+                .map(quirks::vendor_title)
+                .collect(),
+            features: grid::features(table, summary, &surprises),
+            quirks: table
+                .quirks()
+                .iter()
+                .map(|quirk| Entry::new(quirk).measured_in(table, summary))
+                .collect(),
+            releases,
+            surprises,
+        }
+    }
+
+    /// Adds the C program of each reproducer that `source` knows, given a test's name and ranks.
+    pub fn add_reproducers(&mut self, source: impl Fn(&str, usize) -> Option<String>) {
+        self.quirks
+            .iter_mut()
+            .for_each(|entry| entry.add_source(&source));
+    }
+
+    pub fn render(&self, format: Format) -> Result<String> {
+        let template: &str = match format {
+            Format::Json => return to_json(self),
+            Format::Html => "report.html",
+            Format::Markdown => "report.md",
+        };
+        let shown: BTreeMap<State, Legend> = Legend::all().map(|entry| (entry.state, entry)).into();
+        render::render(
+            template,
+            &json!({"report": self, "legend": Legend::all(), "shown": shown}),
+        )
+    }
+}
+
+/// The report page for these results alone.
+pub fn html(table: &Table, results: &[Results]) -> Result<String> {
+    Report::new(table, &Summary::of(results)).render(Format::Html)
+}
+
+/// Quirks as text for a terminal.
+pub fn quirk_list(quirks: &[Arc<Quirk>]) -> Result<String> {
+    let entries: Vec<Entry> = quirks.iter().map(|quirk| Entry::new(quirk)).collect();
+    render::render("quirks.txt", &json!({"quirks": entries}))
+}

@@ -55,6 +55,20 @@ pub fn read_json<T: DeserializeOwned>(path: &Path, help: &str) -> Result<T> {
     })
 }
 
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    let text: String =
+        serde_json::to_string_pretty(value).context(|| "cannot encode JSON".to_owned())?;
+    Ok(text + "\n")
+}
+
+/// Writes to standard output. A reader that has had enough, such as `head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context(|| "cannot write to standard output".to_owned()),
+    }
+}
+
 /// Replaces the file in one step, and makes the folders above it.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {

@@ -3,10 +3,10 @@
 mod file;
 mod junit;
 
-pub use file::{SchemaVersion, check_writable, read_json, write_atomically};
+pub use file::{SchemaVersion, check_writable, print, to_json, write_atomically};
 pub use junit::junit;
 
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::verdict::{Outcome, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -147,13 +147,11 @@ pub fn case_name(test: &str) -> &str {
 
 impl Results {
     pub fn read(path: &Path) -> Result<Results> {
-        read_json(path, "give a file that `fencepost run --json` wrote")
+        file::read_json(path, "give a file that `fencepost run --json` wrote")
     }
 
     pub fn write_json(&self, path: &Path) -> Result<()> {
-        let text: String = serde_json::to_string_pretty(self)
-            .context(|| "cannot encode the results".to_owned())?;
-        write_atomically(path, (text + "\n").as_bytes())
+        write_atomically(path, to_json(self)?.as_bytes())
     }
 
     pub fn write_junit(&self, path: &Path) -> Result<()> {
