@@ -1,1 +1,200 @@
 //! Which MPI to use, and how to launch it.
+
+use crate::error::{Error, Result};
+use crate::install::{self, Mpi, Request};
+use crate::launcher::{Job, Starter};
+use std::path::{Path, PathBuf};
+
+const DEFAULT_RANKS: usize = 2;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "MPI")]
+pub struct MpiFlags {
+    /// impi, mpich, openmpi, msmpi or mvapich: that vendor's install, fetched if there is none
+    #[arg(long, value_name = "NAME")]
+    pub mpi_vendor: Option<String>,
+    /// One release of that vendor
+    #[arg(long, value_name = "X")]
+    pub mpi_version: Option<String>,
+    /// The install whose bin/mpicc and bin/mpiexec to use [default: the MPI on PATH, else a
+    /// fetched MPICH]
+    #[arg(long, value_name = "DIR")]
+    pub mpi_home: Option<PathBuf>,
+    /// A runner built beforehand, for a machine with no Rust
+    #[arg(long, value_name = "PATH")]
+    pub runner: Option<PathBuf>,
+    /// Set a variable for the ranks only (repeats)
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    pub mpi_env: Vec<(String, String)>,
+    /// Another of the vendor's code paths; `fencepost mpi show` lists them
+    #[arg(long, value_name = "NAME")]
+    pub mpi_variant: Option<String>,
+    /// Send RMA over this libfabric provider, and prove it
+    #[arg(long, value_name = "P")]
+    pub provider: Option<String>,
+    /// Ranks in a job [default: 2, or enough to fill --hosts]
+    #[arg(short = 'n', long, value_name = "N")]
+    pub ranks: Option<usize>,
+    /// The hosts to run on
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub hosts: Vec<String>,
+    /// Ranks on each host
+    #[arg(long, value_name = "N")]
+    pub ppn: Option<usize>,
+    /// The program that reaches other hosts, in place of ssh
+    #[arg(long, value_name = "PROGRAM")]
+    pub remote_shell: Option<PathBuf>,
+    /// What starts the ranks
+    #[arg(long, value_enum, default_value_t, value_name = "NAME")]
+    pub launcher: Starter,
+    /// One more argument for the launcher (repeats)
+    #[arg(long = "launcher-arg", value_name = "ARG", allow_hyphen_values = true)]
+    pub launcher_args: Vec<String>,
+}
+
+fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let is_name = |key: &str| {
+        key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    match text.split_once('=') {
+        Some((key, value)) if is_name(key) => Ok((key.to_owned(), value.to_owned())),
+        _ => Err("write KEY=VALUE, with letters, digits and underscores in KEY"),
+    }
+}
+
+impl MpiFlags {
+    pub fn request(&self) -> Request {
+        Request {
+            vendor: self.mpi_vendor.clone(),
+            version: self.mpi_version.clone(),
+            home: self.mpi_home.clone(),
+            runner: self.runner.clone(),
+            env: self.mpi_env.clone(),
+        }
+    }
+
+    pub fn resolve(&self) -> Result<Mpi> {
+        // A mistake in placement should not wait for a fetch and a build.
+        self.job()?;
+        install::resolve(&self.request())
+    }
+
+    pub fn job(&self) -> Result<Job> {
+        let to_fill: usize = match (self.hosts.len(), self.ppn) {
+            (0, _) => DEFAULT_RANKS,
+            (hosts, Some(ppn)) => hosts.saturating_mul(ppn),
+            (hosts, None) => hosts.max(DEFAULT_RANKS),
+        };
+        let job: Job = Job {
+            ranks: self.ranks.unwrap_or(to_fill),
+            hosts: self
+                .hosts
+                .iter()
+                .map(|host| host.trim().to_owned())
+                .collect(),
+            ppn: self.ppn,
+            provider: self.provider.clone(),
+            variant: self.mpi_variant.as_deref().map(str::to_lowercase),
+            env: self.mpi_env.clone(),
+            library_path: Vec::new(),
+            remote_shell: self.remote_shell.as_deref().map(program).transpose()?,
+            starter: self.launcher,
+            launcher_args: self.launcher_args.clone(),
+        };
+        job.check().map(|()| job)
+    }
+
+    /// The flags as they were given, for a command that runs the same again.
+    pub fn words(&self) -> Vec<String> {
+        let text = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let single: [(&str, Option<String>); 11] = [
+            ("--mpi-vendor", self.mpi_vendor.clone()),
+            ("--mpi-version", self.mpi_version.clone()),
+            ("--mpi-home", text(&self.mpi_home)),
+            ("--runner", text(&self.runner)),
+            ("--mpi-variant", self.mpi_variant.clone()),
+            ("--provider", self.provider.clone()),
+            ("-n", self.ranks.map(|ranks| ranks.to_string())),
+            (
+                "--hosts",
+                (!self.hosts.is_empty()).then(|| self.hosts.join(",")),
+            ),
+            ("--ppn", self.ppn.map(|ppn| ppn.to_string())),
+            ("--remote-shell", text(&self.remote_shell)),
+            (
+                "--launcher",
+                (self.launcher == Starter::Srun).then(|| "srun".to_owned()),
+            ),
+        ];
+        let env = (self.mpi_env.iter()).map(|(key, value)| ("--mpi-env", format!("{key}={value}")));
+        let args = (self.launcher_args.iter()).map(|arg| ("--launcher-arg", arg.clone()));
+        (single.into_iter())
+            .filter_map(|(flag, value)| Some((flag, value?)))
+            .chain(env)
+            .chain(args)
+            .flat_map(|(flag, value)| [flag.to_owned(), value])
+            .collect()
+    }
+}
+
+/// Hydra does not search PATH for its remote shell.
+fn program(name: &Path) -> Result<PathBuf> {
+    let found: Option<PathBuf> = which::which(name).ok();
+    found
+        .and_then(|path| std::path::absolute(path).ok())
+        .ok_or_else(|| {
+            Error::new(format!(
+                "cannot find or run the remote shell `{}`",
+                name.display()
+            ))
+            .help("name one program, without arguments; a script can add those")
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::Parser;
+
+    #[derive(Parser)]
+    struct Line {
+        #[command(flatten)]
+        flags: MpiFlags,
+    }
+
+    fn flags(line: &str) -> MpiFlags {
+        Line::parse_from(["fencepost"].into_iter().chain(line.split_whitespace())).flags
+    }
+
+    #[test]
+    fn ranks_default_to_two_or_fill_the_hosts() {
+        let ranks = |line| flags(line).job().unwrap().ranks;
+        let lines = [
+            "",
+            "--hosts a",
+            "--hosts a,b,c",
+            "--hosts a,b --ppn 3",
+            "--hosts a,b -n 5",
+        ];
+        assert_eq!(lines.map(ranks), [2, 2, 3, 6, 5]);
+    }
+
+    #[test]
+    fn words_repeat_every_flag() {
+        let line = "--mpi-vendor intel --mpi-version 1 --mpi-home h --runner r --mpi-variant v \
+                    --provider p -n 4 --hosts a,b --ppn 2 --remote-shell s --launcher srun \
+                    --mpi-env A=b=c --launcher-arg --time=5";
+        assert_eq!(flags(line).words(), Vec::from_iter(line.split_whitespace()));
+    }
+
+    #[test]
+    fn a_variable_needs_a_name_and_may_be_empty() {
+        assert_eq!(assignment("A="), Ok(("A".into(), String::new())));
+        assert!(
+            ["A", "=b", "-x=b", "A B=c"]
+                .iter()
+                .all(|text| assignment(text).is_err())
+        );
+    }
+}

@@ -1,0 +1,1 @@
+//! Launch lines, vendor by vendor.

@@ -1,0 +1,54 @@
+schema: 1
+name: impi
+title: Intel MPI
+aliases: [intel, intelmpi, oneapi]
+based_on: mpich
+
+identify:
+  banner: '^Intel\(R\) MPI Library (\d+(?:\.\d+)*)'
+  # The banner leaves out the patch level: 20211401300 is 2021.14.1.
+  number: {macro: I_MPI_NUMVERSION, fields: '^(\d{4})(\d\d)(\d\d)\d{3}$'}
+
+find:
+  macro: I_MPI_VERSION
+  version: [I_MPI_VERSION]
+  home_variable: I_MPI_ROOT
+
+fetch:
+  default: 2021.17.2
+  notice: Intel MPI comes under Intel's own licence, the Intel Simplified Software License.
+  sources:
+    - {index: pypi, packages: [impi-rt, impi-devel]}
+
+environment:
+  set: {I_MPI_ROOT: "{home}"}
+  libraries: [lib/release, lib]
+  # The layouts of the PyPI packages and of oneAPI's installers.
+  libfabric: [lib/libfabric, opt/mpi/libfabric/lib, libfabric/lib]
+  tuning: [I_MPI_, MPIR_CVAR_, FI_]
+
+launch:
+  env: [-genv, "{key}", "{value}"]
+  rules:
+    - args: [-n, "{ranks}"]
+      srun_args: [--mpi=pmi2]
+    - when: [ppn]
+      args: [-ppn, "{ppn}"]
+    - when: [hosts]
+      args: [-hosts, "{hosts}"]
+    - when: [remote_shell]
+      args: [-bootstrap, ssh, -bootstrap-exec, "{remote_shell}"]
+    - when: [crowded]
+      env: {I_MPI_WAIT_MODE: "1"}
+    - when: [srun]
+      env: {I_MPI_PMI_LIBRARY: libpmi2.so.0}
+    - when: [library_path]
+      env: {I_MPI_OFI_LIBRARY_INTERNAL: "0"}
+    - when: [provider]
+      proof: ['libfabric provider: (\S+)']
+      env: {FI_PROVIDER: "{provider}", I_MPI_FABRICS: ofi, I_MPI_DEBUG: "1"}
+
+variants:
+  - name: ofi
+    summary: Sends RMA through libfabric, with shared memory off.
+    env: {I_MPI_FABRICS: ofi}

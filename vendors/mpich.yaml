@@ -1,0 +1,55 @@
+schema: 1
+name: mpich
+title: MPICH
+aliases: [mpich2, mpich3, mpich4]
+
+identify:
+  banner: '^MPICH Version:\s*(\S+)'
+  # A build with two netmods lists both, and uses the first.
+  device: 'MPICH Device:\s*(\S+)'
+
+find:
+  macro: MPICH_VERSION
+  version: [MPICH_VERSION]
+  suffix: .mpich
+
+fetch:
+  default: 4.3.2
+  sources:
+    - {index: conda, packages: [mpich]}
+    - {index: pypi, packages: [mpich]}
+
+environment:
+  compiler: MPICH_CC
+  tuning: [MPIR_CVAR_, MPICH_, HYDRA_, FI_, UCX_]
+
+launch:
+  env: [-genv, "{key}", "{value}"]
+  rules:
+    - args: [-n, "{ranks}"]
+      srun_args: [--mpi=pmi2]
+    - when: [ppn]
+      args: [-ppn, "{ppn}"]
+    - when: [hosts]
+      args: [-hosts, "{hosts}"]
+    - when: [remote_shell]
+      args: [-launcher, ssh, -launcher-exec, "{remote_shell}"]
+    - when: [provider]
+      proof: ['libfabric provider: (\S+)']
+      device: ch4:ofi
+      env:
+        FI_PROVIDER: "{provider}"
+        MPIR_CVAR_CH4_NETMOD: ofi
+        MPIR_CVAR_NOLOCAL: "1"
+        MPIR_CVAR_DEBUG_SUMMARY: "1"
+        MPIR_CVAR_CH4_OFI_CAPABILITY_SETS_DEBUG: "1"
+
+variants:
+  - name: nolocal
+    summary: Treats every rank as remote, so that RMA goes through the default netmod.
+    env: {MPIR_CVAR_NOLOCAL: "1"}
+  - name: ofi
+    summary: Sends RMA through the OFI netmod, with shared memory off.
+    since: "4.0"
+    device: ch4:ofi
+    env: {MPIR_CVAR_CH4_NETMOD: ofi, MPIR_CVAR_NOLOCAL: "1"}

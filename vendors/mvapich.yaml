@@ -1,0 +1,46 @@
+schema: 1
+name: mvapich
+title: MVAPICH
+aliases: [mvapich2, mvapich-plus, mvp]
+based_on: mpich
+
+identify:
+  banner: '^MVAPICH2? Version\s*:\s*(\S+)'
+  device: 'MVAPICH2? Device\s*:\s*(\S+)'
+
+find:
+  macro: MVAPICH_VERSION
+  version: [MVAPICH_VERSION]
+
+fetch:
+  default: "4.1"
+  sources:
+    - {index: conda, packages: [mvapich]}
+
+environment:
+  compiler: MPICH_CC
+  tuning: [MVP_, MV2_, MPIR_CVAR_, HYDRA_, FI_, UCX_]
+
+launch:
+  env: [-genv, "{key}", "{value}"]
+  rules:
+    - args: [-n, "{ranks}"]
+      srun_args: [--mpi=pmi2]
+    - when: [ppn]
+      args: [-ppn, "{ppn}"]
+    - when: [hosts]
+      args: [-hosts, "{hosts}"]
+    - when: [remote_shell]
+      args: [-launcher, ssh, -launcher-exec, "{remote_shell}"]
+    - when: [provider]
+      proof: ['libfabric provider: (\S+)']
+      device: ch4:ofi
+      env:
+        FI_PROVIDER: "{provider}"
+        MPIR_CVAR_NOLOCAL: "1"
+        MPIR_CVAR_DEBUG_SUMMARY: "1"
+
+variants:
+  - name: nolocal
+    summary: Treats every rank as remote, so that RMA goes through the netmod.
+    env: {MPIR_CVAR_NOLOCAL: "1"}
