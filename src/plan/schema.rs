@@ -1,0 +1,38 @@
+//! JSON Schemas of a plan and of its result.
+
+use super::format::Plan;
+use super::results::PlanResults;
+use schemars::transform::{RecursiveTransform, Transform};
+use schemars::{Schema, json_schema, schema_for};
+use serde_json::{Value, json};
+
+pub fn schema() -> Schema {
+    let mut schema: Schema = schema_for!(Plan);
+    RecursiveTransform(loosen).transform(&mut schema);
+    schema
+}
+
+pub fn result_schema() -> Schema {
+    schema_for!(PlanResults)
+}
+
+pub(super) fn or_word(schema: &mut Schema) {
+    *schema = json_schema!({"anyOf": [{"type": "string"}, schema]});
+}
+
+/// Accepts what the reader accepts: any scalar as text, and one value in place of a list.
+fn loosen(schema: &mut Schema) {
+    let Some(types) = schema.get("type").cloned() else {
+        return;
+    };
+    let has = |name: &str| types == name || types.as_array().is_some_and(|all| all.contains(&json!(name)));
+    if has("string") && schema.get("const").is_none() && schema.get("enum").is_none() {
+        schema.insert("type".into(), json!(["string", "number", "boolean", "null"]));
+    } else if has("array")
+        && let Some(item) = schema.get("items").cloned()
+    {
+        schema.remove("type");
+        let list: Value = json!({"type": ["array", "null"]});
+        schema.insert("anyOf".into(), json!([list, item]));
+    }
+}
