@@ -139,6 +139,7 @@ impl<'a> Job<'a> {
             version: self.optional(&mpi.version)?,
             home: path(&mpi.home)?,
             runner: path(&mpi.runner)?,
+            ..Request::default()
         }))
     }
 

@@ -2,14 +2,17 @@
 
 use super::matrix::Job;
 use crate::case::{self, Test};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::harness;
 use crate::install::{self, Mpi};
 use crate::launcher;
 use crate::quirks::Table;
 use crate::results::Results;
 use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs;
 use std::path::Path;
+use tempfile::TempDir;
 
 /// Outside programs do not say what they ran on, so this runs first with the same settings.
 const PROBE: &str = "
@@ -21,6 +24,9 @@ const PROBE: &str = "
       do:
         - put: {to: next, count: 1}
 ";
+
+/// They make glibc's loader write down what each process loads.
+const TRACING: [&str; 2] = ["LD_DEBUG", "LD_DEBUG_OUTPUT"];
 
 /// What is known so far. Failures are kept too: a dead host costs its time-out only once.
 #[derive(Default)]
@@ -70,18 +76,71 @@ fn probe(mpi: &Mpi, launch: &launcher::Job, scratch: &Path) -> Result<Results> {
         work_dir: Some(scratch.to_owned()),
         ..harness::Options::default()
     };
-    let target = harness::Target::new(mpi.clone(), launch.clone());
-    harness::run(&tests, &target, &Table::default(), &options, &mut |_| {})?.complete()
+    let mut traced: launcher::Job = launch.clone();
+    let traces: TempDir = tempfile::tempdir_in(scratch).context(|| format!("cannot write in {}", scratch.display()))?;
+    if !launch.library_path.is_empty() {
+        let trace: String = traces.path().join("rank").display().to_string();
+        traced.env.extend([(TRACING[0].into(), "libs".into()), (TRACING[1].into(), trace)]);
+    }
+    let target = harness::Target::new(mpi.clone(), traced);
+    let mut results: Results = harness::run(&tests, &target, &Table::default(), &options, &mut |_| {})?.complete()?;
+    results.run.settings.retain(|name, _| !TRACING.contains(&name.as_str()));
+    if let Some(folder) = launch.library_path.first() {
+        let files = fs::read_dir(&traces).into_iter().flatten().flatten();
+        let trace: String = files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
+        results.run.notes.push(loaded_libfabric(&trace, folder)?);
+    }
+    Ok(results)
+}
+
+/// An MPI may have its own libfabric built in, or on a path that the loader searches first.
+fn loaded_libfabric(trace: &str, folder: &Path) -> Result<String> {
+    if trace.is_empty() {
+        return Ok("the loader did not say which libfabric the ranks loaded".to_owned());
+    }
+    let loaded: Vec<&Path> = (trace.lines().filter_map(|line| line.split_once("calling init: ")))
+        .map(|(_, path)| Path::new(path))
+        .filter(|path| path.file_name().is_some_and(is_libfabric))
+        .collect();
+    let real = |path: &Path| path.canonicalize().unwrap_or(path.to_owned());
+    let is_other = |path: &&&Path| path.parent().map(real) != Some(real(folder));
+    let found: String = match (loaded.first(), loaded.iter().find(is_other)) {
+        (Some(path), None) => return Ok(format!("the ranks loaded {}", path.display())),
+        (_, Some(other)) => other.display().to_string(),
+        (None, None) => "no libfabric".to_owned(),
+    };
+    Err(Error::new(format!("the ranks loaded {found}, not the one in {}", folder.display()))
+        .help("use an MPI that was built against a shared libfabric"))
+}
+
+fn is_libfabric(name: &OsStr) -> bool {
+    name.to_string_lossy().starts_with("libfabric.")
 }
 
 /// An empty folder on the library path would leave another libfabric to pass in its name.
 pub fn check_libfabric(launch: &launcher::Job) -> Result<()> {
     for folder in &launch.library_path {
-        let mut files = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        if !files.any(|file| file.file_name().to_string_lossy().starts_with("libfabric.")) {
+        let mut files = fs::read_dir(folder).into_iter().flatten().flatten();
+        if !files.any(|file| is_libfabric(&file.file_name())) {
             return Err(Error::new(format!("there is no libfabric in {}", folder.display()))
                 .help("correct `home` under `libfabrics`, or name the library's folder with `lib`"));
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_libfabric_under_test_may_be_loaded() {
+        let of = |paths: &[&str]| {
+            let trace: String = paths.iter().map(|path| format!(" 7:\tcalling init: {path}\n")).collect();
+            loaded_libfabric(&trace, Path::new("/new")).map_err(|error| error.message)
+        };
+        assert_eq!(of(&["/libc.so", "/new/libfabric.so.1"]).unwrap(), "the ranks loaded /new/libfabric.so.1");
+        assert!(of(&["/new/libfabric.so.1", "/old/libfabric.so.1"]).unwrap_err().contains("/old/"));
+        assert!(of(&["/libc.so"]).unwrap_err().contains("no libfabric"));
+    }
 }
