@@ -5,6 +5,7 @@
 mod case;
 #[doc(hidden)]
 pub mod cli;
+mod coverage;
 mod error;
 mod explore;
 mod faults;

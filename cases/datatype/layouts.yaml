@@ -204,7 +204,7 @@
         - {by: 0, $call: {to: next, layout: $layout, origin_layout: $layout}}
 
 - name: datatype::freed_at_once
-  spec: [5.1.9, 12.3]
+  spec: [5.1.9, 12.5.6]
   matrix:
     flavor: *flavors
     sync: [fence, pscw, lock]

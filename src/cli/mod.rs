@@ -3,6 +3,7 @@
 mod bisect;
 mod check;
 mod compare;
+mod coverage;
 mod draft;
 mod explore;
 mod faults;
@@ -60,6 +61,8 @@ enum Command {
     Draft(draft::Args),
     /// Inject faults into an MPI and show which the suite catches
     Faults(faults::Args),
+    /// Show which procedures and sections of the standard the cases reach
+    Coverage(coverage::Args),
     /// Run a validation plan
     Validate(validate::Args),
     /// Generate, run and shrink new cases
@@ -93,6 +96,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Bisect(args) => bisect::execute(args),
         Command::Draft(args) => draft::execute(args),
         Command::Faults(args) => faults::execute(args),
+        Command::Coverage(args) => coverage::execute(args),
         Command::Validate(args) => validate::execute(args),
         Command::Explore(args) => explore::execute(args),
         Command::Completions { shell } => {

@@ -1,1 +1,9 @@
-//! Faults injected over the profiling interface, to show what the suite catches.
+//! Fault injection: makes a healthy MPI commit one fault, to show that the suite notices.
+
+mod catalog;
+mod layer;
+mod trial;
+
+pub use catalog::{Fault, Kind, catalog};
+pub use layer::Layer;
+pub use trial::{Finding, Trials};

@@ -1,0 +1,179 @@
+//! Speed and memory, as ratios measured in one run: `cargo bench -- [PART…]`.
+
+mod measure;
+mod mpi4py;
+
+use measure::{Figures, Result, fencepost, measure, median_of, output_of};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+const MPICH: &str = "mpich@4.3.2";
+const EXPLORE_SECONDS: &str = "10";
+
+type Part = fn(&Bench) -> Result<()>;
+
+const PARTS: &[(&str, Part)] = &[
+    ("mpi4py", beside_mpi4py),
+    ("ranks", four_ranks),
+    ("memory", memory),
+    ("scale", ten_times_the_tests),
+    ("sparse", sparse),
+    ("explore", explore),
+];
+
+struct Bench {
+    mpi_home: PathBuf,
+    folder: PathBuf,
+}
+
+impl Bench {
+    /// Fetches MPICH and builds its runner, so that neither is timed.
+    fn prepare() -> Result<Self> {
+        let home: String = output_of(fencepost().args(["mpi", "install", MPICH]))?;
+        let bench: Self = Self {
+            mpi_home: home.trim().into(),
+            folder: Path::new(env!("CARGO_TARGET_TMPDIR")).join("speed"),
+        };
+        std::fs::create_dir_all(&bench.folder)?;
+        output_of(&mut bench.command(&["mpi", "show"]))?;
+        Ok(bench)
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command: Command = fencepost();
+        command.args(arguments).arg("--mpi-home").arg(&self.mpi_home);
+        command.current_dir(&self.folder);
+        command
+    }
+
+    fn suite(&self, profile: &str, ranks: &str, runs: usize) -> Result<Figures> {
+        median_of(runs, &mut self.command(&["run", "--profile", profile, "-n", ranks]))
+    }
+
+    fn cases(&self, path: &Path, runs: usize) -> Result<Figures> {
+        median_of(runs, self.command(&["run", "--profile", "full", "--cases"]).arg(path))
+    }
+}
+
+fn compare(what: &str, value: f64, reference: f64, unit: &str, goal: f64) {
+    let ratio: f64 = value / reference;
+    let verdict: &str = if ratio <= goal { "met" } else { "MISSED" };
+    println!(
+        "  {what:<38} {value:>8.2} / {reference:>7.2} {unit:<2} = {ratio:>6.3}   at most {goal}: {verdict}"
+    );
+}
+
+fn beside_mpi4py(bench: &Bench) -> Result<()> {
+    let mut tests: Command = mpi4py::rma_tests(&bench.folder, &bench.mpi_home)?;
+    let theirs: f64 = median_of(3, &mut tests)?.seconds;
+    let quick: f64 = bench.suite("quick", "2", 5)?.seconds;
+    compare("quick / mpi4py", quick, theirs, "s", 0.1);
+    let full: f64 = bench.suite("full", "2", 3)?.seconds;
+    compare("full / mpi4py", full, theirs, "s", 2.0);
+    Ok(())
+}
+
+fn four_ranks(bench: &Bench) -> Result<()> {
+    for (profile, runs) in [("quick", 3), ("full", 1)] {
+        let two: f64 = bench.suite(profile, "2", runs)?.seconds;
+        let four: f64 = bench.suite(profile, "4", runs)?.seconds;
+        compare(&format!("{profile}, 4 ranks / 2"), four, two, "s", 10.0);
+    }
+    Ok(())
+}
+
+fn memory(bench: &Bench) -> Result<()> {
+    let peak: f64 = bench.suite("full", "2", 1)?.megabytes()?;
+    compare("peak of the harness on full / limit", peak, 200.0, "MB", 1.0);
+    Ok(())
+}
+
+/// Copies a folder of cases, with a prefix on each case's name.
+fn copy_cases(from: &Path, to: &Path, prefix: &str) -> Result<()> {
+    std::fs::create_dir_all(to)?;
+    for entry in std::fs::read_dir(from)? {
+        let entry: std::fs::DirEntry = entry?;
+        let copy: PathBuf = to.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            copy_cases(&entry.path(), &copy, prefix)?;
+        } else {
+            let text: String = std::fs::read_to_string(entry.path())?;
+            std::fs::write(copy, text.replace("- name: ", &format!("- name: {prefix}::")))?;
+        }
+    }
+    Ok(())
+}
+
+fn ten_times_the_tests(bench: &Bench) -> Result<()> {
+    let cases: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
+    let copies: tempfile::TempDir = tempfile::tempdir_in(&bench.folder)?;
+    for copy in (0..10).map(|number| format!("copy{number}")) {
+        copy_cases(&cases, &copies.path().join(&copy), &copy)?;
+    }
+    let once: Figures = bench.cases(&copies.path().join("copy0"), 1)?;
+    let tenfold: Figures = bench.cases(copies.path(), 1)?;
+    compare("time, ten copies of full / one", tenfold.seconds, once.seconds, "s", 10.0);
+    let (more, less) = (tenfold.megabytes()?, once.megabytes()?);
+    compare("memory, ten copies of full / one", more, less, "MB", 10.0);
+    Ok(())
+}
+
+fn sparse(bench: &Bench) -> Result<()> {
+    let seconds = |entries: u32| -> Result<f64> {
+        let path: PathBuf = bench.folder.join("sparse.yaml");
+        let case: String = include_str!("sparse.yaml").replace("ENTRIES", &entries.to_string());
+        std::fs::write(&path, case)?;
+        Ok(bench.cases(&path, 3)?.seconds)
+    };
+    let (large, small) = (seconds(1_000_000)?, seconds(100_000)?);
+    compare("a million entries / 100,000", large, small, "s", 15.0);
+    Ok(())
+}
+
+fn explore(bench: &Bench) -> Result<()> {
+    let arguments: [&str; 5] = ["explore", "--seed", "1", "--budget", EXPLORE_SECONDS];
+    let (figures, output) = measure(&mut bench.command(&arguments))?;
+    let programs: f64 = regex::Regex::new(r"(\d[\d,]*) programs\b(?: in|,|;|$)")?
+        .captures_iter(&output)
+        .last()
+        .ok_or_else(|| format!("explore gave no count of programs:\n{output}"))?[1]
+        .replace(',', "")
+        .parse()?;
+    let rate: f64 = programs / figures.seconds;
+    let verdict: &str = if rate >= 500.0 { "met" } else { "MISSED" };
+    println!("  {:<38} {rate:>8.0}   at least 500: {verdict}", "programs a second");
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let names: Vec<&str> = PARTS.iter().map(|part| part.0).collect();
+    if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
+        eprintln!("error: unknown part `{unknown}`; use any of: {}", names.join(", "));
+        return ExitCode::from(2);
+    }
+    let bench: Bench = match Bench::prepare() {
+        Ok(bench) => bench,
+        Err(error) => {
+            eprintln!("error: {error}");
+            return ExitCode::from(2);
+        }
+    };
+    let load: String = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let cores: usize = std::thread::available_parallelism().map_or(1, usize::from);
+    println!("{MPICH}, {cores} cores, load {}", load.split(' ').next().unwrap_or_default());
+    let mut status: ExitCode = ExitCode::SUCCESS;
+    for (name, part) in PARTS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("{name}");
+            if let Err(error) = part(&bench) {
+                eprintln!("  error: {error}");
+                status = ExitCode::FAILURE;
+            }
+        }
+    }
+    status
+}

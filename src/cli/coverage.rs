@@ -1,0 +1,30 @@
+//! `fencepost coverage`.
+
+use crate::case::{self, Test};
+use crate::coverage::Coverage;
+use crate::error::Result;
+use crate::results::write_atomically;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file or folder to use in place of the built-in cases
+    #[arg(long, value_name = "PATH")]
+    cases: Option<PathBuf>,
+    /// Where to write the Markdown page, in place of standard output
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let tests: Vec<Test> = args.cases.as_deref().map_or_else(case::builtin, case::load)?;
+    let page: String = Coverage::of(&tests)?.markdown()?;
+    match &args.out {
+        Some(path) => write_atomically(path, page.as_bytes())?,
+        // A reader that has gone away, such as `head`, is no error.
+        None => drop(std::io::stdout().write_all(page.as_bytes())),
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,57 @@
+//! The one-sided chapter of MPI 4.1 and 5.0, and the calls on windows in other chapters.
+
+/// The C procedures of each section.
+#[rustfmt::skip]
+pub const PROCEDURES: &[(&str, &[&str])] = &[
+    ("12.2.1", &["MPI_Win_create", "MPI_Win_create_c"]),
+    ("12.2.2", &["MPI_Win_allocate", "MPI_Win_allocate_c"]),
+    ("12.2.3", &["MPI_Win_allocate_shared", "MPI_Win_allocate_shared_c", "MPI_Win_shared_query", "MPI_Win_shared_query_c"]),
+    ("12.2.4", &["MPI_Win_create_dynamic", "MPI_Win_attach", "MPI_Win_detach"]),
+    ("12.2.5", &["MPI_Win_free"]),
+    ("12.2.6", &["MPI_Win_get_group"]),
+    ("12.2.7", &["MPI_Win_set_info", "MPI_Win_get_info"]),
+    ("12.3.1", &["MPI_Put", "MPI_Put_c"]),
+    ("12.3.2", &["MPI_Get", "MPI_Get_c"]),
+    ("12.3.4", &["MPI_Accumulate", "MPI_Accumulate_c", "MPI_Get_accumulate", "MPI_Get_accumulate_c", "MPI_Fetch_and_op", "MPI_Compare_and_swap"]),
+    ("12.3.5", &["MPI_Rput", "MPI_Rput_c", "MPI_Rget", "MPI_Rget_c", "MPI_Raccumulate", "MPI_Raccumulate_c", "MPI_Rget_accumulate", "MPI_Rget_accumulate_c"]),
+    ("12.5.1", &["MPI_Win_fence"]),
+    ("12.5.2", &["MPI_Win_start", "MPI_Win_complete", "MPI_Win_post", "MPI_Win_wait", "MPI_Win_test"]),
+    ("12.5.3", &["MPI_Win_lock", "MPI_Win_lock_all", "MPI_Win_unlock", "MPI_Win_unlock_all"]),
+    ("12.5.4", &["MPI_Win_flush", "MPI_Win_flush_all", "MPI_Win_flush_local", "MPI_Win_flush_local_all", "MPI_Win_sync"]),
+    ("5.1.5", &["MPI_Aint_add", "MPI_Aint_diff"]),
+    ("7.7.3", &["MPI_Win_create_keyval", "MPI_Win_free_keyval", "MPI_Win_set_attr", "MPI_Win_get_attr", "MPI_Win_delete_attr"]),
+    ("7.8", &["MPI_Win_set_name", "MPI_Win_get_name"]),
+    ("9.3.2", &["MPI_Win_create_errhandler", "MPI_Win_set_errhandler", "MPI_Win_get_errhandler"]),
+    ("9.5", &["MPI_Win_call_errhandler"]),
+    ("19.3.4", &["MPI_Win_c2f", "MPI_Win_f2c"]),
+];
+
+/// The sections that state rules. Those that hold only examples or advice are left out.
+pub const SECTIONS: &[(&str, &str)] = &[
+    ("12.2.1", "Window creation"),
+    ("12.2.2", "Window that allocates memory"),
+    ("12.2.3", "Window that allocates shared memory"),
+    ("12.2.4", "Window of dynamically attached memory"),
+    ("12.2.5", "Window destruction"),
+    ("12.2.6", "Window attributes"),
+    ("12.2.7", "Window info"),
+    ("12.3", "Communication calls"),
+    ("12.3.1", "Put"),
+    ("12.3.2", "Get"),
+    ("12.3.4", "Accumulate functions"),
+    ("12.3.5", "Request-based operations"),
+    ("12.4", "Memory model"),
+    ("12.5", "Synchronization calls"),
+    ("12.5.1", "Fence"),
+    ("12.5.2", "General active target synchronization"),
+    ("12.5.3", "Lock"),
+    ("12.5.4", "Flush and sync"),
+    ("12.5.5", "Assertions"),
+    ("12.5.6", "Miscellaneous clarifications"),
+    ("12.6.1", "Error handlers"),
+    ("12.6.2", "Error classes"),
+    ("12.7", "Semantics and correctness"),
+    ("12.7.1", "Atomicity"),
+    ("12.7.2", "Ordering"),
+    ("12.7.3", "Progress"),
+];

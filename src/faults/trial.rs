@@ -1,0 +1,117 @@
+//! Runs the suite under one fault at a time.
+
+use super::catalog::Fault;
+use super::layer::Layer;
+use crate::case::Test;
+use crate::error::{Error, Result};
+use crate::harness::{self, Options};
+use crate::install::Mpi;
+use crate::launcher::Job;
+use crate::quirks::Table;
+use crate::results::{Results, TestResult};
+use crate::verdict::{Outcome, Verdict};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "finding", rename_all = "snake_case")]
+pub enum Finding {
+    Caught { test: String, outcome: Outcome },
+    Survived,
+    /// No test made a call that the fault changes.
+    NeverTriggered,
+}
+
+/// An MPI with the layer loaded, and the tests that pass on it while no fault is chosen.
+pub struct Trials<'a> {
+    mpi: &'a Mpi,
+    job: Job,
+    layer: Layer,
+    options: Options,
+    tests: Vec<Test>,
+}
+
+impl<'a> Trials<'a> {
+    /// Builds the layer and runs the baseline, whose results it also returns.
+    pub fn prepare(
+        mpi: &'a Mpi,
+        job: Job,
+        mut tests: Vec<Test>,
+        options: Options,
+    ) -> Result<(Self, Results)> {
+        // An advisory miss fails no run, so it catches nothing.
+        tests.retain(|test| !test.case.advisory);
+        let mut trials: Self = Self {
+            mpi,
+            job,
+            layer: Layer::build(&mpi.install)?,
+            options,
+            tests,
+        };
+        let baseline: Results = trials.run(None)?;
+        let passed: FxHashSet<&str> = baseline
+            .tests
+            .iter()
+            .filter(|result| result.verdict == Verdict::Pass)
+            .map(|result| result.name.as_str())
+            .collect();
+        trials.tests.retain(|test| passed.contains(&*test.name));
+        if trials.tests.is_empty() {
+            return Err(Error::new("no test passes without a fault, so none can catch one")
+                .help("see why with `fencepost run` and the same flags"));
+        }
+        Ok((trials, baseline))
+    }
+
+    pub fn inject(&self, fault: &Fault) -> Result<Finding> {
+        let results: Results = self.run(Some(fault))?;
+        Ok(finding(&results.tests, self.layer.triggered(fault)))
+    }
+
+    fn run(&self, fault: Option<&Fault>) -> Result<Results> {
+        let mut job: Job = self.job.clone();
+        job.env.extend(self.layer.environment(fault));
+        let options: Options = Options {
+            fail_fast: fault.is_some(),
+            ..self.options.clone()
+        };
+        harness::run(&self.tests, self.mpi, &job, &Table::default(), &options, &mut |_| {})?
+            .complete()
+    }
+}
+
+/// A failure counts only if the fault had a hand in it.
+fn finding(results: &[TestResult], triggered: bool) -> Finding {
+    let failure: Option<(&TestResult, Outcome)> = results
+        .iter()
+        .filter(|result| result.verdict == Verdict::Fail)
+        .find_map(|result| Some((result, result.outcome?)));
+    match failure {
+        _ if !triggered => Finding::NeverTriggered,
+        Some((result, outcome)) => Finding::Caught {
+            test: result.name.clone(),
+            outcome,
+        },
+        None => Finding::Survived,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_catch_needs_a_failure_and_a_triggered_fault() {
+        let pass = TestResult::new("a", Verdict::Pass);
+        let mut fail = TestResult::new("b", Verdict::Fail);
+        fail.outcome = Some(Outcome::Hang);
+        let results = [pass, fail];
+        let caught = Finding::Caught {
+            test: "b".into(),
+            outcome: Outcome::Hang,
+        };
+        assert_eq!(finding(&results, true), caught);
+        assert_eq!(finding(&results, false), Finding::NeverTriggered);
+        assert_eq!(finding(&results[..1], true), Finding::Survived);
+    }
+}
