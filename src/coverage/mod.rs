@@ -84,7 +84,7 @@ impl<'a> Coverage<'a> {
     pub fn markdown(&self) -> Result<String> {
         let template: &str = include_str!("page.md.jinja");
         minijinja::Environment::new()
-            .render_str(template, minijinja::Value::from_serialize(self))
+            .render_str(template, minijinja::value::Serde(self))
             .context(|| "cannot write the coverage page".into())
     }
 }

@@ -4,7 +4,7 @@ use super::catalog::Fault;
 use super::layer::Layer;
 use crate::case::Test;
 use crate::error::{Error, Result};
-use crate::harness::{self, Options};
+use crate::harness::{self, Options, Target};
 use crate::install::Mpi;
 use crate::launcher::Job;
 use crate::quirks::Table;
@@ -75,7 +75,8 @@ impl<'a> Trials<'a> {
             fail_fast: fault.is_some(),
             ..self.options.clone()
         };
-        harness::run(&self.tests, self.mpi, &job, &Table::default(), &options, &mut |_| {})?
+        let target: Target = Target::new(self.mpi.clone(), job);
+        harness::run(&self.tests, &target, &Table::default(), &options, &mut |_| {})?
             .complete()
     }
 }

@@ -40,7 +40,7 @@ fn wanted_macros() -> impl Iterator<Item = &'static String> {
 impl Probe {
     /// Asks the wrapper, unless the cache has its answer and the install is unchanged.
     pub fn of_wrapper(home: &Path, mpicc: &Path) -> Result<Self> {
-        let question = wanted_macros().map(String::as_bytes);
+        let question = wanted_macros().map(|name| name.as_bytes());
         let name: String = cache::key(question.chain([mpicc.as_os_str().as_encoded_bytes()]));
         let record: PathBuf = cache_folder()?.join("probes").join(name + ".json");
         if let Some(known) = cache::load::<Self>(&record)

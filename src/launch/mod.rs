@@ -1,1 +1,3 @@
-//! One job of the runner, from start to clean-up.
+//! Starts ranks on a batch of programs, and leaves nothing behind.
+
+pub mod interrupt;
