@@ -116,6 +116,8 @@ fn build(
             .env("CARGO_TARGET_DIR", workshop.join("target"))
             // Most of the runner does not depend on the MPI, and need not be compiled again.
             .env("CARGO_INCREMENTAL", "1")
+            // bindgen skips a formatter that it cannot start, and nobody reads its output.
+            .env("RUSTFMT", workshop.join("no-rustfmt"))
             .current_dir(&source)
             .stdin(lock.for_child());
         command
@@ -130,7 +132,12 @@ fn build(
         })
     };
     // The build script of mpi-sys does not notice another MPI, and would keep the last one.
-    run(cargo("clean").args(["--package", "mpi-sys"]))?;
+    let bound: PathBuf = workshop.join("bound-to.json");
+    if cache::load::<String>(&bound).as_ref() != Some(&install.probe.stamp) {
+        cache::store(&bound, &"")?;
+        run(cargo("clean").args(["--package", "mpi-sys"]))?;
+        cache::store(&bound, &install.probe.stamp)?;
+    }
     let messages: String = run(cargo("rustc")
         .args([
             "--bin",
