@@ -4,6 +4,7 @@ use crate::machine::{Machine, Models};
 use crate::report::{GAVE_UP, Report};
 use crate::sys::{self, Result};
 use crate::wire::instruction::RankProgram;
+use crate::wire::observation::Digest;
 use crate::wire::protocol::{
     CallError, GATE_FILE, Header, Hello, JOB_FILE, Job, LEASE_FILE, PREFIX, Record, Yielding,
     position, push_frame,
@@ -54,6 +55,24 @@ fn read_frame<T: DeserializeOwned>(file: &mut File) -> io::Result<T> {
     let mut bytes: Vec<u8> = vec![0; u32::from_le_bytes(prefix) as usize];
     file.read_exact(&mut bytes)?;
     postcard::from_bytes(&bytes).map_err(io::Error::other)
+}
+
+/// Most tests see just what the model foresaw, and then its digest says all.
+fn abridge(log: &mut Vec<u8>, foreseen: Digest) {
+    let (mut digest, mut rest): (Digest, &[u8]) = (Digest::default(), log);
+    while let Some((prefix, after)) = rest.split_first_chunk::<PREFIX>() {
+        let (frame, after) = after.split_at(u32::from_le_bytes(*prefix) as usize);
+        match postcard::from_bytes(frame) {
+            Ok(Record::Bytes(bytes)) => digest.add_bytes(bytes),
+            Ok(Record::Answer(answer)) => digest.add_answer(&answer),
+            _ => return,
+        }
+        rest = after;
+    }
+    if digest == foreseen {
+        log.clear();
+        push_frame(log, &Record::Matched(digest));
+    }
 }
 
 struct Rank {
@@ -131,6 +150,7 @@ impl Rank {
             lack = machine.set_up(header, &mut self.models)?;
             if lack.is_none() {
                 machine.run(&mut self.log)?;
+                abridge(&mut self.log, header.digests[self.world.rank]);
             }
             self.report.move_to(position::CLEANING_UP);
             if lack.is_some() || !header.misuses {

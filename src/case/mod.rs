@@ -1,25 +1,43 @@
 //! The case language of `docs/cases.md`: loads case files, and compiles their tests to programs.
+//!
+//! `header` and `matrix` make tests of a case. For each test, `step` reads the steps, `flatten`
+//! deals them to the ranks, `sizing` fits the windows to them, and `emit` writes the program.
 
-use crate::error::{Error, Location, Result};
-use crate::program::Program;
+mod emit;
+mod flatten;
+mod header;
+mod matrix;
+mod ranks;
+mod shape;
+mod sizing;
+mod step;
+mod substitute;
+#[cfg(test)]
+mod tests;
+mod transfer;
+mod window;
+mod words;
+
+pub use header::Case;
+
+use self::header::RankNeed;
+use self::substitute::Substitution;
+use crate::error::{Error, Result};
+use crate::program::{Builder, Program};
+use crate::yaml::{self, Node};
+use include_dir::{Dir, File, include_dir};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+static BUILTIN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
+
+const MAX_TESTS: usize = 200_000;
+
 /// A test is in its own profile and in every later one.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    clap::ValueEnum,
-    serde::Serialize,
-    serde::Deserialize,
-    schemars::JsonSchema,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Profile {
@@ -30,15 +48,7 @@ pub enum Profile {
     Full,
 }
 
-#[derive(Debug)]
-pub struct Case {
-    pub name: String,
-    pub location: Location,
-    /// Sections of the standard.
-    pub spec: Vec<String>,
-    /// A miss never fails a run.
-    pub advisory: bool,
-}
+crate::verdict::display_in_lowercase!(Profile);
 
 /// One combination of a case's matrix.
 #[derive(Clone, Debug)]
@@ -47,6 +57,7 @@ pub struct Test {
     pub case: Arc<Case>,
     /// The smallest profile that has it.
     pub profile: Profile,
+    combination: usize,
 }
 
 pub enum Compiled {
@@ -56,30 +67,127 @@ pub enum Compiled {
 }
 
 impl Test {
-    pub fn compile(&self, _job_ranks: usize) -> Result<Compiled> {
-        Err(Error::new("the case compiler is not written yet"))
+    pub fn compile(&self, job_ranks: usize) -> Result<Compiled> {
+        let case: &Case = &self.case;
+        let (ranks, least): (usize, usize) = match case.ranks {
+            RankNeed::Exactly(ranks) => (ranks, ranks),
+            RankNeed::AtLeast(least) => (job_ranks, least),
+        };
+        if job_ranks < least {
+            return Ok(Compiled::Skip(format!("it needs {least} ranks")));
+        }
+        self.build(ranks).map(Compiled::Program).map_err(|error| self.blame(error))
     }
 
-    /// Whether it says `needs: one_host`.
-    pub fn needs_one_host(&self) -> bool {
-        false
+    /// Says which test an error about its case is about.
+    pub fn blame(&self, error: Error) -> Error {
+        error.at(&self.case.location).note(format!("in test {}", self.name))
+    }
+
+    /// The smallest job that runs it.
+    pub fn least_ranks(&self) -> usize {
+        let (RankNeed::Exactly(ranks) | RankNeed::AtLeast(ranks)) = self.case.ranks;
+        ranks
+    }
+
+    fn build(&self, ranks: usize) -> Result<Program> {
+        let case: &Case = &self.case;
+        let mut substitution: Substitution = Substitution::new();
+        let body: Node = substitution.apply(&case.body, &case.matrix.bindings(self.combination))?;
+        let mut builder: Builder = Builder::new(ranks);
+        builder.step(&case.location, "the start");
+        let program: &mut Program = builder.program();
+        (program.standard, program.literal, program.requirements.unified) = (case.standard, case.advisory, case.unified);
+        let steps: &[Node] = body.require("steps")?.list()?;
+        let starts_with = |word: &str| steps.first().is_some_and(|step| step.get(word).is_some());
+        let compile = match (starts_with("sparse"), starts_with("graph")) {
+            (true, _) => crate::sparse::compile,
+            (_, true) => crate::tensor::compile,
+            _ => return emit::program(&body, substitution, builder),
+        };
+        substitute::refuse_unbound(&body)?;
+        compile(steps, body.get("window"), case.folder.as_deref(), &mut builder)?;
+        builder.step(&case.location, "the end");
+        Ok(builder.finish())
     }
 }
 
 pub fn builtin() -> Result<Vec<Test>> {
-    parse("", "")
+    // The simplest come first, so that a broken MPI is told of its plainest fault first.
+    const ORDER: [&str; 8] = ["window", "rma", "sync", "atomic", "datatype", "sparse", "tensor", "errors"];
+    let mut files: Vec<&File> = BUILTIN.dirs().flat_map(Dir::files).collect();
+    files.sort_by_key(|file| (ORDER.iter().position(|folder| file.path().starts_with(folder)), file.path()));
+    gather(files.into_par_iter().map(|file| {
+        let name: String = format!("cases/{}", file.path().display());
+        tests_of(&yaml::parse(&name, file.contents_utf8().unwrap_or_default())?, None)
+    }).collect())
 }
 
 /// The tests of a file, or of the files under a folder.
-pub fn load(_file_or_folder: &Path) -> Result<Vec<Test>> {
-    parse("", "")
+pub fn load(file_or_folder: &Path) -> Result<Vec<Test>> {
+    let mut count: usize = 0;
+    let read = |file: &std::path::PathBuf| -> Result<Vec<Test>> {
+        let tests: Vec<Test> = tests_of(&yaml::read(file)?, file.parent())?;
+        count += tests.len();
+        tests.last().map_or(Ok(()), |last| check_count(count, &last.case))?;
+        Ok(tests)
+    };
+    let all: Vec<Vec<Test>> = yaml::files(file_or_folder)?.iter().map(read).collect::<Result<_>>()?;
+    gather(all.into_iter().map(Ok).collect())
 }
 
-pub fn parse(_file: &str, _text: &str) -> Result<Vec<Test>> {
-    Err(Error::new("the case loader is not written yet"))
+pub fn parse(file: &str, text: &str) -> Result<Vec<Test>> {
+    gather(vec![tests_of(&yaml::parse(file, text)?, None)])
 }
 
 /// The JSON Schema of a case file.
 pub fn schema() -> serde_json::Value {
-    serde_json::json!({"type": "array"})
+    serde_json::from_str(include_str!("schema.json")).expect("the schema is JSON")
+}
+
+fn check_count(tests: usize, case: &Case) -> Result<()> {
+    match tests > MAX_TESTS {
+        true => Err(Error::new(format!("there are more than {MAX_TESTS} tests")).at(&case.location).help("sweep values inside a test, with `for`")),
+        false => Ok(()),
+    }
+}
+
+fn tests_of(root: &Node, folder: Option<&Path>) -> Result<Vec<Test>> {
+    let cases: &[Node] = match root.value {
+        yaml::Value::Null => &[],
+        _ => root.list().map_err(|error| error.help("a file is a list of cases: start each with `- name: …`"))?,
+    };
+    let mut tests: Vec<Test> = Vec::new();
+    for node in cases {
+        let case: Arc<Case> = Arc::new(Case::read(node, folder)?);
+        let before: usize = tests.len();
+        for (combination, profile) in case.combinations() {
+            let name: String = format!("{}{}", case.name, case.matrix.suffix(combination));
+            tests.push(Test { name, case: Arc::clone(&case), profile, combination });
+        }
+        if tests.len() == before {
+            return Err(node.error("this case has no test").help("give each axis a value, and `exclude` less"));
+        }
+        check_count(tests.len(), &case)?;
+    }
+    Ok(tests)
+}
+
+fn gather(files: Vec<Result<Vec<Test>>>) -> Result<Vec<Test>> {
+    let tests: Vec<Test> = files.into_iter().collect::<Result<Vec<Vec<Test>>>>()?.concat();
+    refuse_duplicates(&tests)?;
+    Ok(tests)
+}
+
+pub fn refuse_duplicates(tests: &[Test]) -> Result<()> {
+    let mut seen: FxHashMap<&str, &Arc<Case>> = FxHashMap::default();
+    for Test { case, .. } in tests {
+        if let Some(first) = seen.insert(&case.name, case).filter(|first| !Arc::ptr_eq(first, case)) {
+            return Err(Error::new(format!("two cases are named `{}`", case.name))
+                .at(&case.location)
+                .note(format!("the first is at {}", first.location))
+                .help("rename one"));
+        }
+    }
+    Ok(())
 }

@@ -90,16 +90,19 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     if let Some(path) = &args.json {
         check_writable(path)?;
     }
-    let tests: Vec<Test> = args.cases.select(&Filter {
+    let mut tests: Vec<Test> = args.cases.select(&Filter {
         filters: args.tests.clone(),
         ..Filter::default()
     })?;
+    // An advisory miss fails no run, so it catches nothing.
+    tests.retain(|test| !test.case.advisory);
+    let tests: &[Test] = &tests;
     let options: Options = Options {
-        timeout: Duration::from_secs(args.timeout),
+        timeout: Some(Duration::from_secs(args.timeout)),
         ..Options::default()
     };
     let mpi: Mpi = args.mpi.resolve()?;
-    let (trials, baseline) = Trials::prepare(&mpi, args.mpi.job()?, tests, options)?;
+    let (trials, baseline) = Trials::prepare(&mpi, args.mpi.job()?, &tests, options)?;
     print(&describe(&baseline));
     let mut score: Score = Score {
         schema: SchemaVersion::default(),

@@ -1,11 +1,20 @@
 //! `fencepost list`.
 
-use crate::error::{Error, Result};
+use super::flags::cases::{CaseFlags, Filter};
+use crate::error::Result;
+use crate::results::print;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    #[command(flatten)]
+    cases: CaseFlags,
+}
 
-pub fn execute(_: Args) -> Result<ExitCode> {
-    Err(Error::new("this command is not written yet"))
+pub fn execute(Args { filter, cases }: Args) -> Result<ExitCode> {
+    let wanted = cases.load()?.into_iter().filter(|test| filter.accepts(&test.name) && cases.includes(test, &filter));
+    print(&wanted.map(|test| test.name + "\n").collect::<String>())?;
+    Ok(ExitCode::SUCCESS)
 }

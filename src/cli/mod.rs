@@ -17,6 +17,7 @@ mod repro;
 mod run;
 mod schema;
 mod survey;
+mod terminal;
 mod validate;
 
 pub use libtest::main as libtest_main;

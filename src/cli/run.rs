@@ -1,11 +1,29 @@
 //! `fencepost run`.
 
-use crate::error::{Error, Result};
+use super::flags::cases::Filter;
+use super::flags::run::RunFlags;
+use super::terminal::{Detail, Terminal};
+use crate::case::Test;
+use crate::error::Result;
+use crate::harness::Run;
+use crate::results::print;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// Print every result, not only the failures
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    flags: RunFlags,
+}
 
-pub fn execute(_: Args) -> Result<ExitCode> {
-    Err(Error::new("this command is not written yet"))
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let mut terminal: Terminal = Terminal::new(if args.verbose { Detail::Everything } else { Detail::Failures });
+    let tests: Vec<Test> = args.flags.cases.select(&args.filter)?;
+    let run: Run = args.flags.run(&tests, &mut terminal)?;
+    print(&terminal.summary(&run.results))?;
+    Ok(if run.complete()?.as_expected() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

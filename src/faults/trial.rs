@@ -4,7 +4,7 @@ use super::catalog::Fault;
 use super::layer::Layer;
 use crate::case::Test;
 use crate::error::{Error, Result};
-use crate::harness::{self, Options, Target};
+use crate::harness::{Options, Suite, Target};
 use crate::install::Mpi;
 use crate::launcher::Job;
 use crate::quirks::Table;
@@ -28,35 +28,19 @@ pub struct Trials<'a> {
     job: Job,
     layer: Layer,
     options: Options,
-    tests: Vec<Test>,
+    suite: Suite<'a>,
+    passed: FxHashSet<String>,
 }
 
 impl<'a> Trials<'a> {
     /// Builds the layer and runs the baseline, whose results it also returns.
-    pub fn prepare(
-        mpi: &'a Mpi,
-        job: Job,
-        mut tests: Vec<Test>,
-        options: Options,
-    ) -> Result<(Self, Results)> {
-        // An advisory miss fails no run, so it catches nothing.
-        tests.retain(|test| !test.case.advisory);
-        let mut trials: Self = Self {
-            mpi,
-            job,
-            layer: Layer::build(&mpi.install)?,
-            options,
-            tests,
-        };
+    pub fn prepare(mpi: &'a Mpi, job: Job, tests: &'a &'a [Test], options: Options) -> Result<(Self, Results)> {
+        let suite: Suite = Suite::new(tests, &job, &options)?;
+        let mut trials: Self = Self { mpi, job, layer: Layer::build(&mpi.install)?, options, suite, passed: FxHashSet::default() };
         let baseline: Results = trials.run(None)?;
-        let passed: FxHashSet<&str> = baseline
-            .tests
-            .iter()
-            .filter(|result| result.verdict == Verdict::Pass)
-            .map(|result| result.name.as_str())
-            .collect();
-        trials.tests.retain(|test| passed.contains(&*test.name));
-        if trials.tests.is_empty() {
+        let passed = baseline.tests.iter().filter(|result| result.verdict == Verdict::Pass);
+        trials.passed = passed.map(|result| result.name.clone()).collect();
+        if trials.passed.is_empty() {
             return Err(Error::new("no test passes without a fault, so none can catch one")
                 .help("see why with `fencepost run` and the same flags"));
         }
@@ -76,7 +60,8 @@ impl<'a> Trials<'a> {
             ..self.options.clone()
         };
         let target: Target = Target::new(self.mpi.clone(), job);
-        harness::run(&self.tests, &target, &Table::default(), &options, &mut |_| {})?
+        let wanted = |test: &Test| fault.is_none() || self.passed.contains(&test.name);
+        self.suite.run(&target, &Table::default(), &options, &wanted, &mut |_| {})?
             .complete()
     }
 }

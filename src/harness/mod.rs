@@ -1,14 +1,22 @@
 //! Runs tests on an MPI and judges them.
 
+mod attempt;
+mod isolate;
+mod launches;
+mod programs;
+mod store;
+mod suite;
+
+pub use attempt::Attempt;
+pub use programs::attempt;
+pub use suite::Suite;
+
 use crate::case::Test;
 use crate::error::{Error, Result};
-use crate::install::Mpi;
+use crate::install::{self, Mpi};
 use crate::launcher::Job;
-use crate::model::Mismatch;
-use crate::program::Program;
-use crate::quirks::Table;
+use crate::quirks::{Setup, Table};
 use crate::results::{Results, TestResult};
-use crate::verdict::Outcome;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -23,15 +31,44 @@ impl Target {
     pub fn new(mpi: Mpi, job: Job) -> Self {
         Self { mpi, job }
     }
+
+    /// The facts that quirks go by, as far as they are known before a launch.
+    pub fn setup(&self) -> Result<Setup> {
+        let (Self { mpi, job }, identity) = (self, &self.mpi.identity);
+        Ok(Setup {
+            vendor: identity.vendor.clone(),
+            version: Some(identity.version.clone()),
+            device: mpi.device(job),
+            banner: Some(identity.banner.clone()),
+            variant: job.variant.clone(),
+            provider: job.provider.clone(),
+            os: Some(std::env::consts::OS.to_owned()),
+            arch: Some(std::env::consts::ARCH.to_owned()),
+            ranks: Some(job.ranks),
+            hosts: Some(job.placement().len().max(1)),
+            thread_level: Some(crate::quirks::ThreadLevel::Funneled),
+            env: mpi.launch(job, &mpi.runner, &[])?.settings,
+        })
+    }
+
+    /// Why the standard level that the MPI declares is too low.
+    fn lacks(&self, needed: Option<(u8, u8)>) -> Option<String> {
+        let declared: &str = self.mpi.identity.facts.get("standard")?;
+        let (major, minor) = declared.split_once('.')?;
+        let needed: (u8, u8) = needed.filter(|&needed| Some(needed) > major.parse().ok().zip(minor.parse().ok()))?;
+        Some(format!("it needs MPI {}.{}, and this MPI declares {declared}", needed.0, needed.1))
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// For one test.
-    pub timeout: Duration,
+    /// For one test. With none, a test may run for as long as it gets further.
+    pub timeout: Option<Duration>,
     pub fail_fast: bool,
     /// Run a test that fails in a batch again alone.
     pub confirm: bool,
+    /// Do so even where the failure is expected.
+    pub strict: bool,
     /// A folder that every host sees, for the files through which the ranks report.
     pub work_dir: Option<PathBuf>,
     /// The flags of the command that reruns a test.
@@ -40,12 +77,17 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self {
-            timeout: Duration::from_secs(30),
-            fail_fast: false,
-            confirm: true,
-            work_dir: None,
-            rerun_flags: Vec::new(),
+        Self { timeout: None, fail_fast: false, confirm: true, strict: false, work_dir: None, rerun_flags: Vec::new() }
+    }
+}
+
+impl Options {
+    /// Other hosts are likelier to share the user's cache than this one's temporary folder.
+    fn folder(&self, job: &Job) -> Result<PathBuf> {
+        match &self.work_dir {
+            Some(folder) => Ok(folder.clone()),
+            None if job.is_local() => Ok(std::env::temp_dir()),
+            None => Ok(install::cache_folder()?.join("jobs")),
         }
     }
 }
@@ -63,44 +105,7 @@ impl Run {
     }
 }
 
-/// What happened to one program, before any quirk is asked.
-#[derive(Clone, Debug)]
-pub struct Attempt {
-    pub outcome: Outcome,
-    /// The failure in detail, or what the MPI lacks.
-    pub message: String,
-    pub checks: u64,
-    pub seconds: f64,
-    /// Present if the outcome is `Wrong`.
-    pub mismatch: Option<Mismatch>,
-    /// Such as that it fails only after other tests.
-    pub note: Option<String>,
-}
-
 /// Runs the tests, and tells `on_result` of each verdict as it falls.
-pub fn run(
-    _tests: &[Test],
-    _target: &Target,
-    _quirks: &Table,
-    _options: &Options,
-    _on_result: &mut dyn FnMut(&TestResult),
-) -> Result<Run> {
-    Err(Error::new("the harness is not written yet"))
-}
-
-/// Runs ready programs, many to a launch, and returns what happened to each, in their order.
-///
-/// With `fail_fast`, those that were not reached are `None`. A program that the model refuses,
-/// a launch that fails and an interruption are errors.
-pub fn attempt(
-    _programs: &[Program],
-    _target: &Target,
-    _options: &Options,
-) -> Result<Vec<Option<Attempt>>> {
-    Err(Error::new("the harness is not written yet"))
-}
-
-/// The quirks that apply to the target.
-pub fn active_quirks(_target: &Target, _quirks: &Table) -> Result<crate::quirks::Active> {
-    Err(Error::new("the harness is not written yet"))
+pub fn run(tests: &[Test], target: &Target, quirks: &Table, options: &Options, on_result: &mut dyn FnMut(&TestResult)) -> Result<Run> {
+    Suite::new(&tests, &target.job, options)?.run(target, quirks, options, &|_| true, on_result)
 }

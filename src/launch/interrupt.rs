@@ -1,5 +1,6 @@
 //! Ctrl-C and its kin: noted at once, and acted on where ranks can be ended and results kept.
 
+use crate::error::{Error, Result};
 use signal_hook::consts::TERM_SIGNALS;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Once};
@@ -24,6 +25,10 @@ pub fn watch() {
 
 pub fn requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
+}
+
+pub fn check() -> Result<()> {
+    if requested() { Err(Error::new("interrupted")) } else { Ok(()) }
 }
 
 /// A run under `nohup` must outlive its terminal. Where the system does not say, assume one.

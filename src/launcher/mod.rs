@@ -1,4 +1,4 @@
-//! Command lines that start ranks. Nothing here starts a process or reads the environment.
+//! Command lines that start ranks. Nothing here starts a process.
 
 mod job;
 mod proof;

@@ -1,8 +1,32 @@
 //! The reference model: is a program legal, and does the standard allow what was observed?
+//!
+//! `schedule` finds one legal order of the instructions, and what happens before what. `races`
+//! finds the accesses that nothing orders. `simulate` computes every byte, and `history` searches
+//! for an order that explains the bytes that depend on one. `docs/model.md` has the rules.
 
-use crate::error::{Error, Result};
+mod access;
+pub mod answers;
+mod clock;
+mod describe;
+mod history;
+mod memory;
+mod races;
+mod reduce;
+mod schedule;
+mod simulate;
+#[cfg(test)]
+mod tests;
+
+pub use describe::step as describe_step;
+
+use self::access::Trace;
+use self::answers::Rule;
+use self::races::Contention;
+use self::simulate::{Purpose, Simulation};
+use crate::error::Result;
 use crate::program::Program;
-use crate::wire::observation::Observation;
+use crate::wire::observation::{Digest, Observation};
+use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Judgement {
@@ -28,30 +52,59 @@ pub enum Expected {
     /// `fixed` holds the ranges of `bytes` that are the same in every legal execution.
     Bytes {
         bytes: Vec<u8>,
-        fixed: Vec<std::ops::Range<usize>>,
+        fixed: Vec<Range<usize>>,
     },
-    /// A query's answer, which `answers::check` judges.
-    Answer,
+    Answer(Rule),
 }
 
-/// A program that the model has found legal, ready to judge any number of runs.
+/// One legal execution in brief. A run with the same digests needs no further judging.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Witness {
+    pub digests: Vec<Digest>,
+    pub checks: u64,
+}
+
+/// A program whose calls are legal and free of races.
 pub struct Vetted<'a> {
     program: &'a Program,
+    trace: Trace,
+    contention: Contention,
+    rules: Vec<Vec<Rule>>,
 }
 
 /// Refuses a program that is erroneous, has a race, or is not portable.
-pub fn vet(program: &Program) -> Result<Vetted<'_>> {
-    Ok(Vetted { program })
+pub fn vet(program: &Program) -> Result<Witness> {
+    let vetted: Vetted = analyse(program)?;
+    Ok(Simulation::run(&vetted, Purpose::Vet)?.witness)
+}
+
+/// For a program that [`vet`] accepts.
+pub fn analyse(program: &Program) -> Result<Vetted<'_>> {
+    let mut trace: Trace = schedule::trace(program)?;
+    let contention: Contention = races::find(program, &mut trace)?;
+    Ok(Vetted {
+        program,
+        trace,
+        contention,
+        rules: answers::rules(program)?,
+    })
 }
 
 impl Vetted<'_> {
     /// `observed` holds each rank's observations, in order. An error is ours, never the MPI's.
-    pub fn judge(&self, _observed: &[Vec<Observation>]) -> Result<Judgement> {
-        Err(Error::new("the model is not written yet"))
+    pub fn judge(&self, observed: &[Vec<Observation>]) -> Result<Judgement> {
+        let done: Simulation = Simulation::run(self, Purpose::Judge(observed))?;
+        let checks: u64 = done.witness.checks;
+        Ok((done.mismatch).map_or(Judgement::Allowed { checks }, Judgement::Wrong))
+    }
+
+    /// The observations behind the digests of [`vet`].
+    pub fn witnessed(&self) -> Result<Vec<Vec<Observation>>> {
+        Ok(Simulation::run(self, Purpose::Witness)?.witnessed)
     }
 
     /// For each rank, one entry for each instruction that observes.
     pub fn predict(&self) -> Result<Vec<Vec<Expected>>> {
-        Err(Error::new("the model is not written yet"))
+        Ok(Simulation::run(self, Purpose::Predict)?.predicted)
     }
 }

@@ -2,15 +2,15 @@
 
 use super::output::{Ending, Output};
 use crate::error::{Context, Result};
-use crate::launch::interrupt;
+use crate::launch::{Group, interrupt};
 use std::io::{self, PipeReader, Read};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 const MAX_OUTPUT: usize = 64 << 20;
 const POLL: Duration = Duration::from_millis(10);
-/// How long a launcher gets to end its ranks, and a pipe to empty.
+/// How long a pipe gets to empty.
 const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,7 @@ pub fn run(mut command: Command, limit: Limit, log: &mut dyn FnMut(&[u8]) -> Res
         }
         if interrupt::requested() {
             break Ending::Interrupted;
-        } else if let Some(status) = group.0.try_wait().context(|| format!("cannot wait for {program}"))? {
+        } else if let Some(status) = group.try_wait().context(|| format!("cannot wait for {program}"))? {
             break status.code().map_or(Ending::Signalled, Ending::Exited);
         } else if since.elapsed() > allowed {
             break Ending::TimedOut(allowed);
@@ -77,47 +77,6 @@ fn read_in_background(mut reader: PipeReader) -> Receiver<Vec<u8>> {
         {}
     });
     receiver
-}
-
-/// A program and all that it started. Dropping it ends them.
-struct Group(Child);
-
-#[cfg(unix)]
-impl Group {
-    fn spawn(command: &mut Command) -> io::Result<Self> {
-        std::os::unix::process::CommandExt::process_group(command, 0).spawn().map(Self)
-    }
-}
-
-#[cfg(unix)]
-impl Drop for Group {
-    fn drop(&mut self) {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let group: Pid = Pid::from_child(&self.0);
-        // Ranks are outside the group, and only SIGTERM lets their launcher end them.
-        let _ = kill_process_group(group, Signal::TERM);
-        let deadline: Instant = Instant::now() + GRACE;
-        while matches!(self.0.try_wait(), Ok(None)) && Instant::now() < deadline {
-            std::thread::sleep(POLL);
-        }
-        let _ = kill_process_group(group, Signal::KILL);
-        let _ = self.0.wait();
-    }
-}
-
-#[cfg(not(unix))]
-impl Group {
-    fn spawn(command: &mut Command) -> io::Result<Self> {
-        command.spawn().map(Self)
-    }
-}
-
-#[cfg(not(unix))]
-impl Drop for Group {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
 }
 
 /// The words that run a command in a PID namespace of its own.

@@ -31,6 +31,15 @@ struct RankState {
     /// The type in which to print each buffer.
     element_of: FxHashMap<BufferId, Type>,
     observed_whole: FxHashSet<BufferId>,
+    retired: FxHashSet<BufferId>,
+}
+
+/// Threads that are being written.
+pub struct Fork {
+    rank: usize,
+    instruction: usize,
+    lengths: Vec<u32>,
+    open: Vec<Fetch>,
 }
 
 pub struct Builder {
@@ -52,6 +61,7 @@ impl Builder {
             program: Program {
                 ranks: vec![rank; ranks],
                 step_of: vec![Vec::new(); ranks],
+                leads: vec![Vec::new(); ranks],
                 ..Program::default()
             },
             states: (0..ranks).map(|_| RankState::default()).collect(),
@@ -105,9 +115,9 @@ impl Builder {
         }
     }
 
-    pub fn datatype(&mut self, rank: usize, datatype: Datatype) -> TypeRef {
-        for part in datatype.parts() {
-            self.require_type(part);
+    pub fn datatype(&mut self, rank: usize, mut datatype: Datatype) -> TypeRef {
+        for part in datatype.parts_mut() {
+            self.require_type(*part);
         }
         let datatypes: &mut Vec<Datatype> = &mut self.program.ranks[rank].datatypes;
         datatypes.push(datatype);
@@ -152,22 +162,32 @@ impl Builder {
         }
     }
 
-    /// Runs `lanes` threads on a rank; `write` pushes the instructions of each.
-    pub fn fork(&mut self, rank: usize, lanes: usize, mut write: impl FnMut(&mut Self, usize)) {
+    /// Starts threads on a rank. What is pushed up to each [`Self::end_lane`] is one of them.
+    pub fn fork(&mut self, rank: usize) -> Fork {
         self.program.requirements.threads = true;
-        let fork: usize = self.next_index(rank);
+        let instruction: usize = self.next_index(rank);
         self.push(rank, Instruction::Fork(Vec::new()));
         // A thread's flush says nothing about the calls of the threads beside it.
-        let mut open: Vec<Fetch> = std::mem::take(&mut self.states[rank].fetches);
-        let mut lengths: Vec<u32> = Vec::new();
-        for lane in 0..lanes {
-            let start: usize = self.next_index(rank);
-            write(self, lane);
-            lengths.push((self.next_index(rank) - start) as u32);
-            open.append(&mut self.states[rank].fetches);
+        let open: Vec<Fetch> = std::mem::take(&mut self.states[rank].fetches);
+        Fork { rank, instruction, lengths: Vec::new(), open }
+    }
+
+    pub fn end_lane(&mut self, fork: &mut Fork) {
+        let pushed: u32 = (self.next_index(fork.rank) - fork.instruction - 1) as u32;
+        fork.lengths.push(pushed - fork.lengths.iter().sum::<u32>());
+        fork.open.append(&mut self.states[fork.rank].fetches);
+    }
+
+    pub fn join(&mut self, fork: Fork) {
+        self.states[fork.rank].fetches = fork.open;
+        self.program.ranks[fork.rank].instructions[fork.instruction] = Instruction::Fork(fork.lengths);
+    }
+
+    /// Leaves a buffer that no call will use again out of the last look.
+    pub fn retire(&mut self, rank: usize, place: Place) {
+        if let Memory::Buffer(id) = place.memory {
+            self.states[rank].retired.insert(id);
         }
-        self.states[rank].fetches = open;
-        self.program.ranks[rank].instructions[fork] = Instruction::Fork(lengths);
     }
 
     /// Observes, and returns the instruction's index.
@@ -203,7 +223,8 @@ impl Builder {
                 .enumerate()
             {
                 let (id, state) = (id as BufferId, &self.states[rank]);
-                if len > 0 && (len <= ALWAYS_OBSERVED || !state.observed_whole.contains(&id)) {
+                let is_due: bool = len <= ALWAYS_OBSERVED || !state.observed_whole.contains(&id);
+                if len > 0 && is_due && !state.retired.contains(&id) {
                     let element: Type = state.element_of.get(&id).copied().unwrap_or(Type::Byte);
                     self.observe(
                         rank,

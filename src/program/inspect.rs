@@ -1,7 +1,18 @@
 //! Questions about instructions that only the harness asks.
 
-use crate::wire::instruction::{Call, Datatype, Instruction, Operand, Place, Synchronize, TypeRef};
-use crate::wire::types::Op;
+use crate::wire::instruction::{Asserts, Call, Datatype, Instruction, Operand, Place, Synchronize, TypeRef};
+use crate::wire::types::{Op, Type};
+
+impl Type {
+    pub fn has_padding(self) -> bool {
+        self.parts().map(|(_, scalar)| scalar.significant()).sum::<usize>() != self.extent()
+    }
+
+    /// Whether this byte of an element holds no part of its value.
+    pub fn is_padding(self, byte: usize) -> bool {
+        !self.parts().any(|(offset, scalar)| (offset..offset + scalar.significant()).contains(&byte))
+    }
+}
 
 impl Place {
     pub fn plus(self, bytes: usize) -> Self {
@@ -47,6 +58,13 @@ impl Call {
 }
 
 impl Synchronize {
+    pub fn asserts(&self) -> Asserts {
+        match *self {
+            Self::Fence(asserts) | Self::Post(_, asserts) | Self::Start(_, asserts) | Self::Lock(_, _, asserts) | Self::LockAll(asserts) => asserts,
+            _ => Asserts::default(),
+        }
+    }
+
     /// Whether it completes, at the origin, the calls made to this target.
     pub fn completes_at_origin(&self, target: i32) -> bool {
         match *self {
@@ -65,16 +83,10 @@ impl Synchronize {
 
 impl Datatype {
     /// The types that it is built from.
-    pub fn parts(&self) -> Vec<TypeRef> {
-        match *self {
-            Self::Struct { ref fields } => fields.iter().map(|field| field.2).collect(),
-            Self::Contiguous { of, .. }
-            | Self::Vector { of, .. }
-            | Self::Indexed { of, .. }
-            | Self::IndexedBlock { of, .. }
-            | Self::Subarray { of, .. }
-            | Self::Resized { of, .. }
-            | Self::Dup { of } => vec![of],
+    pub fn parts_mut(&mut self) -> Vec<&mut TypeRef> {
+        match self {
+            Self::Struct { fields } => fields.iter_mut().map(|field| &mut field.2).collect(),
+            Self::Contiguous { of, .. } | Self::Vector { of, .. } | Self::Indexed { of, .. } | Self::IndexedBlock { of, .. } | Self::Subarray { of, .. } | Self::Resized { of, .. } | Self::Dup { of } => vec![of],
         }
     }
 }

@@ -22,6 +22,11 @@ impl Run {
         self.count * self.element.extent()
     }
 
+    /// For a run whose offset is not negative.
+    pub fn bytes(&self) -> std::ops::Range<usize> {
+        self.offset as usize..self.end() as usize
+    }
+
     pub fn end(&self) -> i64 {
         self.offset + self.len() as i64
     }
@@ -219,6 +224,9 @@ impl Layout {
     }
 
     pub fn overlaps_itself(&self) -> bool {
+        if self.runs.is_sorted_by(|one, next| one.end() <= next.offset) {
+            return false;
+        }
         let mut spans: Vec<(i64, i64)> = self
             .runs
             .iter()

@@ -7,7 +7,7 @@ pub mod layout;
 pub mod value;
 mod window;
 
-pub use builder::{Builder, GUARD};
+pub use builder::{Builder, Fork, GUARD};
 pub use window::{Init, OpenWindow, Publish, WindowPlan};
 
 use crate::error::Location;
@@ -43,6 +43,8 @@ pub struct Program {
     /// Judge by the standard's most literal reading, where it may permit more.
     pub literal: bool,
     pub expectations: Vec<Expectation>,
+    /// For each rank and window, the guard bytes before its first element.
+    pub leads: Vec<Vec<usize>>,
     pub steps: Vec<Step>,
     /// For each rank and instruction, an index into `steps`.
     pub step_of: Vec<Vec<u32>>,

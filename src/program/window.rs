@@ -174,6 +174,7 @@ impl Builder {
                 Flavor::Dynamic => (0, 0),
                 Flavor::Allocate | Flavor::Shared => (0, plan.block(local)),
             };
+            self.program.leads[rank].push(plan.lead(local));
             self.program.ranks[rank].windows.push(Window {
                 flavor: plan.flavor,
                 comm,

@@ -28,7 +28,7 @@ pub fn parse_number(text: &str) -> Result<Number> {
     Ok(Number::Real(real))
 }
 
-fn read_number(node: &Node) -> Result<Number> {
+pub fn read_number(node: &Node) -> Result<Number> {
     match node.integer() {
         Ok(whole) => Ok(Number::Whole(whole)),
         Err(_) => parse_number(node.text()?).map_err(|error| error.at(&node.location)),

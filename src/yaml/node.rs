@@ -126,11 +126,15 @@ impl Node {
 
     /// One of `options`, in any letter case, with or without `MPI_` in front.
     pub fn choice<T: Copy>(&self, kind: &str, options: &[(&str, T)]) -> Result<T> {
+        self.choice_after("", kind, options)
+    }
+
+    /// The same, where MPI's own names go on with `prefix`, as `MPI_MODE_NOPUT` does.
+    pub fn choice_after<T: Copy>(&self, prefix: &str, kind: &str, options: &[(&str, T)]) -> Result<T> {
         let word: &str = self.text()?;
-        let bare: &str = without_mpi_prefix(word);
-        options
-            .iter()
-            .find(|(name, _)| without_mpi_prefix(name).eq_ignore_ascii_case(bare))
+        let bare: &str = without(without_mpi_prefix(word), prefix);
+        (options.iter().find(|(name, _)| *name == word))
+            .or_else(|| options.iter().find(|(name, _)| without_mpi_prefix(name).eq_ignore_ascii_case(bare)))
             .map(|&(_, value)| value)
             .ok_or_else(|| {
                 let mut error: Error =
@@ -146,8 +150,12 @@ pub(super) fn missing_key(key: &str) -> Error {
 }
 
 fn without_mpi_prefix(word: &str) -> &str {
-    match word.split_at_checked(4) {
-        Some((prefix, rest)) if prefix.eq_ignore_ascii_case("mpi_") => rest,
+    without(word, "mpi_")
+}
+
+fn without<'a>(word: &'a str, prefix: &str) -> &'a str {
+    match word.split_at_checked(prefix.len()) {
+        Some((start, rest)) if start.eq_ignore_ascii_case(prefix) => rest,
         _ => word,
     }
 }

@@ -28,7 +28,7 @@ use std::thread;
 use std::time::Duration;
 
 /// Records are written once this many bytes of them wait.
-const LOG_LIMIT: usize = 1 << 18;
+const LOG_LIMIT: usize = 1 << 26;
 
 /// Nothing is freed on drop: after an error, MPI may still be using the memory.
 pub struct Machine<'a> {

@@ -3,7 +3,7 @@
 //! A frame is a little-endian `u32` length, then that many bytes of postcard.
 
 use super::instruction::Requirements;
-use super::observation::Answer;
+use super::observation::{Answer, Digest};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
@@ -81,6 +81,8 @@ pub struct Header {
     pub misuses: bool,
     /// The length of each rank's frame, prefix included.
     pub frames: Vec<u64>,
+    /// For each rank, the digest of its observations in one legal execution.
+    pub digests: Vec<Digest>,
 }
 
 /// How a rank gives way to others on its core.
@@ -119,6 +121,8 @@ pub enum Record<'a> {
     Begin,
     Bytes(#[serde(with = "serde_bytes")] &'a [u8]),
     Answer(Answer),
+    /// In place of the observations, whose digest is the header's.
+    Matched(Digest),
     Unsupported(String),
     Finish {
         microseconds: u64,

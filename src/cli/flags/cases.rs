@@ -2,7 +2,6 @@
 
 use crate::case::{self, Profile, Test};
 use crate::error::{Error, Result};
-use rustc_hash::FxHashMap;
 use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -58,7 +57,7 @@ impl CaseFlags {
             tests.extend(case::load(path)?);
         }
         if !others.is_empty() {
-            refuse_duplicates(&tests)?;
+            case::refuse_duplicates(&tests)?;
         }
         Ok(tests)
     }
@@ -95,17 +94,4 @@ impl CaseFlags {
             .flat_map(|path| ["--cases".to_owned(), path.display().to_string()])
             .collect()
     }
-}
-
-fn refuse_duplicates(tests: &[Test]) -> Result<()> {
-    let mut seen: FxHashMap<&str, &Test> = FxHashMap::default();
-    for test in tests {
-        if let Some(first) = seen.insert(&test.name, test) {
-            return Err(Error::new(format!("two tests are named `{}`", test.name))
-                .at(&test.case.location)
-                .note(format!("the first is at {}", first.case.location))
-                .help("rename one, or give each file to --cases once"));
-        }
-    }
-    Ok(())
 }

@@ -3,3 +3,4 @@
 pub mod cases;
 pub mod mpi;
 pub mod quirks;
+pub mod run;

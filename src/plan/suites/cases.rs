@@ -88,7 +88,7 @@ pub fn run(session: &mut Session) -> Result<()> {
 
     let defaults: harness::Options = harness::Options::default();
     let options: harness::Options = harness::Options {
-        timeout: settings.timeout.unwrap_or(defaults.timeout),
+        timeout: settings.timeout,
         fail_fast: session.options.fail_fast,
         work_dir: Some(session.scratch.to_owned()),
         rerun_flags: [flags(job, mpi, &settings)?, session.options.quirk_flags.clone()].concat(),

@@ -1,0 +1,165 @@
+//! Writes the instructions of a test.
+
+mod buffers;
+mod epoch;
+mod plain;
+mod transfer;
+
+use self::buffers::Buffer;
+use super::flatten::{Flattener, Item};
+use super::shape::Shape;
+use super::sizing::{self, Fitted};
+use super::step::{Action, Reader, Step};
+use super::substitute::Substitution;
+use super::window::{self, Declared};
+use crate::error::{Error, Result};
+use crate::program::{Builder, Group, Program};
+use crate::wire::instruction::{Instruction, RequestId, TypeRef};
+use crate::yaml::Node;
+use rustc_hash::FxHashMap;
+
+/// The windows and buffers of one rank.
+const MAX_BYTES: usize = 1 << 30;
+
+/// What one rank has made so far.
+#[derive(Default)]
+struct Rank<'a> {
+    /// Every buffer that had the name, the newest last.
+    named: FxHashMap<&'a str, Vec<Buffer>>,
+    requests: Vec<(&'a str, RequestId)>,
+    next_request: RequestId,
+    /// Inside an epoch block: unnamed origin buffers that MPI may still be reading.
+    lent: Vec<(Buffer, Option<RequestId>)>,
+    datatypes: FxHashMap<*const Shape, TypeRef>,
+    bytes: usize,
+}
+
+struct Emitter<'a> {
+    builder: Builder,
+    windows: &'a [Fitted],
+    groups: &'a [Vec<Group>],
+    ranks: Vec<Rank<'a>>,
+    exists: Vec<bool>,
+    has_attributes: Vec<bool>,
+    in_epoch: bool,
+    /// Numbers the fills, so that no two hold the same data.
+    fills: u64,
+    /// A step has misused MPI, so nothing can follow it.
+    ended: bool,
+}
+
+pub fn program(body: &Node, substitution: Substitution, mut builder: Builder) -> Result<Program> {
+    let declared: Vec<Declared> = window::read_all(body, &mut builder)?;
+    let all: Vec<usize> = (0..builder.ranks()).collect();
+    let groups: Vec<Vec<Group>> = (declared.iter())
+        .map(|window| all.iter().map(|&rank| builder.program().group(window.plan.comm, rank)).collect())
+        .collect();
+    let mut reader: Reader = Reader { windows: &declared, substitution, advisory: builder.program().literal, depth: 0 };
+    let steps: Vec<Step> = reader.steps(body.require("steps")?, 0)?;
+    let items: Vec<Item> = Flattener::new(&declared, &groups).flatten(&steps, &all)?;
+    let windows: Vec<Fitted> = sizing::fit(&declared, &items)?;
+    let mut emitter: Emitter = Emitter {
+        builder,
+        windows: &windows,
+        groups: &groups,
+        ranks: all.iter().map(|_| Rank::default()).collect(),
+        exists: vec![false; windows.len()],
+        has_attributes: vec![false; windows.len()],
+        in_epoch: false,
+        fills: 0,
+        ended: false,
+    };
+    for (index, window) in declared.iter().enumerate() {
+        emitter.builder.step(&window.location, "create");
+        emitter.declare(index).map_err(|error| error.at(&window.location))?;
+    }
+    emitter.items(&items, None)?;
+    if emitter.ended {
+        return Ok(std::mem::take(emitter.builder.program()));
+    }
+    for (index, window) in declared.iter().enumerate() {
+        if emitter.exists[index] {
+            emitter.builder.step(&window.location, "free");
+            emitter.free(index, true);
+        }
+    }
+    emitter.builder.step(&body.location, "the end");
+    Ok(emitter.builder.finish())
+}
+
+impl<'a> Emitter<'a> {
+    fn reserve(&mut self, rank: usize, bytes: usize) -> Result<()> {
+        self.ranks[rank].bytes += bytes;
+        match self.ranks[rank].bytes > MAX_BYTES {
+            true => Err(Error::new("a rank's windows and buffers take more than 1 GiB").help("use smaller counts")),
+            false => Ok(()),
+        }
+    }
+
+    fn declare(&mut self, index: usize) -> Result<()> {
+        let Fitted { window, explicit, .. } = &self.windows[index];
+        for rank in 0..self.ranks.len() {
+            self.reserve(rank, window.block(self.groups[index][rank].me).1)?;
+        }
+        self.builder.declare(window);
+        if !explicit {
+            self.builder.create(window);
+            self.exists[index] = true;
+        }
+        Ok(())
+    }
+
+    /// With `only`, they are the items of one thread of that rank.
+    fn items(&mut self, items: &'a [Item<'a>], only: Option<usize>) -> Result<()> {
+        let mut items = items.iter().peekable();
+        while let Some(item) = items.next().filter(|_| !self.ended) {
+            let step: &Step = item.step();
+            if matches!(item, Item::Transfer(placed) if only.is_some_and(|rank| rank != placed.rank)) {
+                continue;
+            }
+            self.builder.step(&step.location, step.label.as_str());
+            self.item(item, only).map_err(|error| error.at(&step.location))?;
+            self.ended |= !step.fails.is_empty() && !items.peek().is_some_and(|next| std::ptr::eq(next.step(), step));
+        }
+        Ok(())
+    }
+
+    fn item(&mut self, item: &'a Item<'a>, only: Option<usize>) -> Result<()> {
+        let refusal = || Err(Error::new("this step cannot run in a thread").help("move it out of `threads`"));
+        match (item, only) {
+            (Item::Transfer(placed), _) => self.transfer(placed),
+            (Item::Plain(step, ranks), None) => self.plain(step, ranks),
+            (Item::Plain(step, ranks), Some(rank)) => match step.action {
+                Action::Aimed(..) | Action::Await(..) | Action::Pause(_) | Action::Add(_) | Action::Scribble(_) | Action::Synchronize(_) | Action::Until { .. } => {
+                    self.plain(step, &Vec::from_iter(ranks.contains(&rank).then_some(rank)))
+                }
+                _ => refusal(),
+            },
+            (Item::Epoch(step, mode, inner), None) => self.epoch(step, *mode, inner),
+            (Item::Threads(_, ranks, lanes), None) => ranks.iter().try_for_each(|&rank| self.threads(rank, lanes)),
+            _ => refusal(),
+        }
+    }
+
+    fn threads(&mut self, rank: usize, lanes: &'a [Vec<Item<'a>>]) -> Result<()> {
+        let mut fork: crate::program::Fork = self.builder.fork(rank);
+        // A thread awaits only its own requests.
+        let mut open: Vec<(&str, RequestId)> = std::mem::take(&mut self.ranks[rank].requests);
+        for lane in lanes {
+            self.items(lane, Some(rank))?;
+            self.builder.end_lane(&mut fork);
+            open.append(&mut self.ranks[rank].requests);
+        }
+        self.builder.join(fork);
+        self.ranks[rank].requests = open;
+        Ok(())
+    }
+
+    /// Adds the MPI call that a step stands for.
+    fn call(&mut self, step: &Step, rank: usize, instruction: Instruction) {
+        if !step.fails.is_empty() {
+            self.builder.push(rank, Instruction::ExpectError(step.fails.clone()));
+        }
+        self.builder.push(rank, instruction);
+    }
+}

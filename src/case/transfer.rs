@@ -1,0 +1,173 @@
+//! The steps that move data: RMA calls, and loads and stores.
+
+use super::ranks::Ranks;
+use super::shape::Shape;
+use super::words::{flag, is_null, is_word, read_elements, read_op, read_type, signed, unsigned, unsigned_or};
+use crate::error::{Error, Result};
+use crate::wire::types::{Op, Type};
+use crate::yaml::{Node, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Put,
+    Get,
+    Accumulate,
+    GetAccumulate,
+    FetchAndOp,
+    CompareAndSwap,
+    Load,
+    Store,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum At {
+    Element(i64),
+    Last,
+    Apart,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Count {
+    Given(i64),
+    Whole,
+    /// The length of the data, else 1.
+    Implied,
+}
+
+pub enum Data {
+    Pattern,
+    Values(Vec<u8>),
+    Named(String),
+    OwnWindow(usize),
+    Null,
+}
+
+pub enum Into {
+    Unnamed,
+    Named(String),
+    Null,
+}
+
+pub struct Transfer {
+    pub verb: Verb,
+    pub targets: Ranks,
+    /// A load or store that names no rank uses the window's own base.
+    pub is_own: bool,
+    pub at: At,
+    pub count: Count,
+    pub element: Type,
+    pub op: Op,
+    pub data: Data,
+    pub compare: Data,
+    pub into: Into,
+    pub layout: Option<Shape>,
+    pub null_layout: bool,
+    pub origin_layout: Option<Shape>,
+    pub result_layout: Option<Shape>,
+    pub origin_at: usize,
+    /// An empty name is a request that has none.
+    pub request: Option<String>,
+    pub large: bool,
+    pub free_layouts: bool,
+}
+
+impl Verb {
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Get | Self::Load)
+    }
+
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Load | Self::Store)
+    }
+
+    pub fn has_op(self) -> bool {
+        matches!(self, Self::Accumulate | Self::GetAccumulate | Self::FetchAndOp)
+    }
+
+    fn keys(self) -> Vec<&'static str> {
+        let fetches: bool = !matches!(self, Self::Put | Self::Accumulate | Self::Store);
+        let is_single: bool = matches!(self, Self::FetchAndOp | Self::CompareAndSwap);
+        let groups: [(bool, &[&str]); 8] = [
+            (true, &["to", "from", "at", "count", "type"]),
+            (self.writes(), &["data"]),
+            (fetches, &["into"]),
+            (self.has_op(), &["op"]),
+            (self == Self::CompareAndSwap, &["compare"]),
+            (!self.is_local(), &["origin_at"]),
+            (!self.is_local() && !is_single, &["layout", "origin_layout", "request", "large", "free_layouts"]),
+            (matches!(self, Self::Get | Self::GetAccumulate), &["result_layout"]),
+        ];
+        groups.into_iter().filter(|group| group.0).flat_map(|group| group.1).copied().collect()
+    }
+}
+
+fn read_data(node: Option<&Node>, element: Type) -> Result<Data> {
+    let Some(node) = node else {
+        return Ok(Data::Pattern);
+    };
+    Ok(match &node.value {
+        Value::Null => Data::Null,
+        Value::Map(_) => {
+            node.allow_keys(&["at"])?;
+            Data::OwnWindow(unsigned(node.require("at")?)?)
+        }
+        Value::Scalar { text, .. } if text.starts_with(|c: char| c.is_alphabetic() || c == '_') => Data::Named(text.to_string()),
+        _ => Data::Values(read_elements(node, element)?),
+    })
+}
+
+/// An op that shows an update that is lost or applied twice, where the type has one.
+fn default_op(element: Type) -> Op {
+    [Op::Sum, Op::Bxor, Op::Lxor, Op::Maxloc].into_iter().find(|op| op.takes(element)).unwrap_or(Op::Replace)
+}
+
+impl Transfer {
+    pub fn read(verb: Verb, requested: bool, map: &Node, window_type: Type) -> Result<Self> {
+        map.allow_keys(&verb.keys())?;
+        let element: Type = map.get("type").map_or(Ok(window_type), read_type)?;
+        let shape = |key: &str| map.get(key).filter(|node| !is_null(node)).map(|node| Shape::read(node, element)).transpose();
+        let targets: Option<&Node> = match (map.get("to"), map.get("from")) {
+            (Some(_), Some(both)) => return Err(both.error("both `to` and `from` are given").help("remove one")),
+            (None, None) if !verb.is_local() => {
+                let key: &str = if verb.writes() { "to" } else { "from" };
+                return Err(Error::new(format!("missing key `{key}`")).help(format!("add `{key}: next`")));
+            }
+            (to, from) => to.or(from),
+        };
+        Ok(Self {
+            verb,
+            targets: targets.map_or(Ok(Ranks::own()), Ranks::read)?,
+            is_own: targets.is_none(),
+            at: match map.get("at") {
+                Some(at) if is_word(at, "last") => At::Last,
+                Some(at) if is_word(at, "apart") => At::Apart,
+                at => At::Element(at.map_or(Ok(0), signed)?),
+            },
+            count: match map.get("count") {
+                Some(count) if is_word(count, "whole") => Count::Whole,
+                Some(count) => Count::Given(signed(count)?),
+                None => Count::Implied,
+            },
+            element,
+            op: map.get("op").map_or(Ok(default_op(element)), read_op)?,
+            data: read_data(map.get("data"), element)?,
+            compare: read_data(map.get("compare"), element)?,
+            into: match map.get("into") {
+                None => Into::Unnamed,
+                Some(name) if is_null(name) => Into::Null,
+                Some(name) => Into::Named(name.text()?.to_owned()),
+            },
+            layout: shape("layout")?,
+            null_layout: map.get("layout").is_some_and(is_null),
+            origin_layout: shape("origin_layout")?,
+            result_layout: shape("result_layout")?,
+            origin_at: unsigned_or(map, "origin_at", 0)?,
+            request: match map.get("request") {
+                Some(name) if !is_word(name, "true") && !is_word(name, "false") => Some(name.text()?.to_owned()),
+                _ => flag(map, "request", requested)?.then(String::new),
+            },
+            large: flag(map, "large", false)?,
+            free_layouts: flag(map, "free_layouts", false)?,
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! A run as a person follows it: progress, failures as they come, and a summary.
+
+use crate::harness::Target;
+use crate::results::{Results, TestResult, print};
+use crate::verdict::Verdict;
+use indicatif::{ProgressBar, ProgressStyle};
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// Someone else prints the results.
+    Nothing,
+    Failures,
+    Everything,
+}
+
+pub struct Terminal {
+    detail: Detail,
+    bar: ProgressBar,
+    since: Instant,
+}
+
+/// A result's message, note and rerun command, a line each.
+pub fn details(result: &TestResult) -> String {
+    let labelled: [(&str, &Option<String>); 4] = [("", &result.message), ("quirk: ", &result.quirk), ("note: ", &result.note), ("rerun: ", &result.rerun)];
+    let lines = labelled.into_iter().filter_map(|(label, text)| Some(format!("{label}{}\n", text.as_ref()?)));
+    // An MPI's output must not steer the terminal.
+    lines.collect::<String>().replace(|c: char| c.is_control() && c != '\n', " ")
+}
+
+impl Terminal {
+    pub fn new(detail: Detail) -> Self {
+        Self { detail, bar: ProgressBar::hidden(), since: Instant::now() }
+    }
+
+    pub fn begin(&mut self, target: &Target, tests: usize) {
+        let Target { mpi, job } = target;
+        let parts: [Option<String>; 3] = [mpi.device(job), job.variant.as_ref().map(|name| format!("variant {name}")), Some(plural(job.ranks, "rank"))];
+        let about: String = Vec::from_iter(parts.into_iter().flatten()).join(", ");
+        eprintln!("Running {} on {} {} ({about})", plural(tests, "test"), mpi.identity.vendor, mpi.identity.version);
+        let style: ProgressStyle = ProgressStyle::with_template("{bar:40} {pos}/{len} {elapsed}").expect("the template is valid");
+        self.bar = ProgressBar::new(tests as u64).with_style(style);
+    }
+
+    pub fn show(&mut self, result: &TestResult) {
+        self.bar.inc(1);
+        if self.detail == Detail::Everything || (self.detail == Detail::Failures && result.verdict.fails_run()) {
+            let outcome: String = result.outcome.filter(|outcome| outcome.is_failure()).map(|outcome| format!(" ({outcome})")).unwrap_or_default();
+            let indented: String = details(result).lines().map(|line| format!("    {line}\n")).collect();
+            let _ = self.bar.suspend(|| print(&format!("{} {}{outcome}\n{indented}", result.verdict.to_string().to_uppercase(), result.name)));
+        }
+    }
+
+    pub fn end(&mut self) {
+        self.bar.finish_and_clear();
+    }
+
+    pub fn summary(&self, results: &Results) -> String {
+        let mut reasons: BTreeMap<(Verdict, &str), usize> = BTreeMap::new();
+        for test in &results.tests {
+            let reason: Option<&str> = match test.verdict {
+                Verdict::Skip => test.quirk.as_deref().or(test.message.as_deref()),
+                Verdict::Advisory => Some(crate::results::case_name(&test.name)),
+                Verdict::Pass => test.note.as_deref(),
+                _ => test.quirk.as_deref(),
+            };
+            if let Some(reason) = reason {
+                *reasons.entry((test.verdict, reason)).or_default() += 1;
+            }
+        }
+        let mut text: String = reasons.iter().map(|((verdict, reason), count)| format!("{count:>6} {verdict}: {reason}\n")).collect();
+        text.extend(results.run.notes.iter().map(|note| format!("note: {note}\n")));
+        let counts = Verdict::ALL.into_iter().map(|verdict| (verdict, results.count(verdict)));
+        let counts: Vec<String> = (counts.filter(|&(verdict, count)| count > 0 || verdict <= Verdict::Fail)).map(|(verdict, count)| format!("{count} {verdict}")).collect();
+        let headline: &str = match (results.as_expected(), results.run.interrupted) {
+            (false, _) => "FAILED",
+            (true, true) => "INCOMPLETE",
+            (true, false) => "ok",
+        };
+        let checks: u64 = results.tests.iter().map(|test| test.checks).sum();
+        text + &format!("{headline}: {}; {checks} values checked in {:.2} s\n", counts.join(", "), self.since.elapsed().as_secs_f64())
+    }
+}
+
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,182 @@
+//! What each instruction does to memory, and when.
+
+use super::clock::{Clocks, Point, Stamp};
+use crate::program::Program;
+use crate::program::layout::Run;
+use crate::wire::instruction::Memory;
+use crate::wire::types::Op;
+use std::ops::Range;
+
+/// A rank's buffer, or its part of a window.
+#[derive(Clone, Copy, Debug)]
+pub struct Block {
+    pub owner: usize,
+    pub memory: Memory,
+    pub len: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Read,
+    Write,
+    /// With no op, a compare-and-swap.
+    Atomic { op: Option<Op>, fetches: bool },
+    /// Attaches or detaches.
+    Map,
+}
+
+impl Effect {
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Read | Self::Atomic { op: Some(Op::NoOp), .. })
+    }
+
+    pub fn reads(self) -> bool {
+        matches!(self, Self::Read | Self::Atomic { fetches: true, .. })
+    }
+}
+
+/// The promises that a window's hints make or waive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hints {
+    /// Whether accumulates keep their order, by whether the earlier and the later one write.
+    pub ordered: [[bool; 2]; 2],
+    pub same_op: bool,
+    pub no_locks: bool,
+}
+
+impl Hints {
+    pub const DEFAULT: Self = Self { ordered: [[true; 2]; 2], same_op: false, no_locks: false };
+
+    pub fn apply(&mut self, info: &[(String, String)]) {
+        for (key, value) in info {
+            match key.as_str() {
+                "no_locks" => self.no_locks = value == "true",
+                "accumulate_ops" => self.same_op = value == "same_op",
+                "accumulate_ordering" => {
+                    let has = |word: &str| value.split(',').any(|part| part.trim() == word);
+                    self.ordered = [[has("rar"), has("war")], [has("raw"), has("waw")]];
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// One lock epoch on one target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guard {
+    pub epoch: u32,
+    pub exclusive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub rank: usize,
+    pub block: usize,
+    /// Into [`Trace::runs`].
+    pub runs: Range<usize>,
+    pub effect: Effect,
+    /// Through the window's public copy, as the target of a call.
+    pub remote: bool,
+    /// Its earliest start.
+    pub start: Stamp,
+    /// When its rank last brought others' updates into its private copy.
+    pub refreshed: Stamp,
+    pub done: Point,
+    /// When a store reaches the public copy. For other accesses, `done` holds.
+    pub published: Option<Point>,
+    pub guard: Option<Guard>,
+    pub hints: Hints,
+    /// Another access may come before or after it, and one of the two writes.
+    pub concurrent: bool,
+}
+
+impl Access {
+    pub fn instruction(&self) -> usize {
+        self.start.at.instruction()
+    }
+
+    pub fn excludes(&self, other: &Self) -> bool {
+        matches!((self.guard, other.guard), (Some(own), Some(theirs))
+            if own.epoch != theirs.epoch && (own.exclusive || theirs.exclusive))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub rank: usize,
+    pub instruction: usize,
+    /// Into [`Trace::accesses`]: what it reads at the origin, its target, then what it writes.
+    pub accesses: Range<usize>,
+}
+
+/// A `Poll`, and the accesses that it is taken to wait for.
+pub struct Wakeup {
+    pub poll: usize,
+    pub writers: Vec<usize>,
+}
+
+/// One legal order of a program's instructions.
+pub struct Trace {
+    pub blocks: Vec<Block>,
+    pub events: Vec<Event>,
+    pub accesses: Vec<Access>,
+    /// Offsets count from the start of the block.
+    pub runs: Vec<Run>,
+    pub clocks: Clocks,
+    pub wakeups: Vec<Wakeup>,
+}
+
+impl Trace {
+    pub fn runs(&self, access: &Access) -> &[Run] {
+        &self.runs[access.runs.clone()]
+    }
+
+    pub fn touches(&self, access: &Access, block: usize, byte: usize) -> bool {
+        access.block == block && self.runs(access).iter().any(|run| run.bytes().contains(&byte))
+    }
+
+    /// Whether `first` is over before `second` begins, in every legal execution.
+    pub fn completes_before(&self, first: &Access, second: &Access) -> bool {
+        if !first.remote && !second.remote && first.rank == second.rank {
+            return self.clocks.reached(second.start, first.done);
+        }
+        let needs_refresh: bool = first.effect.writes()
+            && first.effect != Effect::Map
+            && !second.remote
+            && second.effect != Effect::Map;
+        let start: Stamp = if needs_refresh { second.refreshed } else { second.start };
+        self.clocks.reached(start, first.published.unwrap_or(first.done))
+    }
+
+    /// The same, or they are accumulates from one origin that keep their order (12.7.2).
+    pub fn precedes(&self, first: &Access, second: &Access) -> bool {
+        let sides = |effect: Effect| {
+            [(0, effect.reads()), (1, effect.writes())]
+                .into_iter()
+                .filter_map(|(side, has)| has.then_some(side))
+        };
+        let in_order = || {
+            sides(first.effect).all(|earlier: usize| {
+                sides(second.effect).all(|later: usize| second.hints.ordered[earlier][later])
+            })
+        };
+        self.completes_before(first, second)
+            || (matches!((first.effect, second.effect), (Effect::Atomic { .. }, Effect::Atomic { .. }))
+                && first.rank == second.rank
+                && self.clocks.reached(second.start, first.start.at)
+                && in_order())
+    }
+}
+
+/// Each rank's buffers, then its windows; and where each rank's blocks begin.
+pub fn blocks(program: &Program) -> (Vec<Block>, Vec<usize>) {
+    let (mut blocks, mut firsts): (Vec<Block>, Vec<usize>) = (Vec::new(), Vec::new());
+    for (owner, rank) in program.ranks.iter().enumerate() {
+        firsts.push(blocks.len());
+        let buffers = (0..).zip(&rank.buffers).map(|(id, &len)| (Memory::Buffer(id), len));
+        let windows = (0..).zip(&rank.windows).map(|(id, window)| (Memory::Window(id), window.block));
+        blocks.extend(buffers.chain(windows).map(|(memory, len)| Block { owner, memory, len }));
+    }
+    (blocks, firsts)
+}

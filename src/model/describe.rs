@@ -1,0 +1,34 @@
+//! Steps and bytes in the words of a case.
+
+use super::access::Block;
+use crate::error::Error;
+use crate::program::{Program, Step};
+use crate::wire::instruction::Memory;
+use crate::wire::types::Type;
+
+pub fn step(program: &Program, rank: usize, instruction: usize) -> String {
+    let Step { location, label } = program.step(rank, instruction);
+    format!("`{label}` on rank {rank} ({location})")
+}
+
+pub fn refusal(program: &Program, rank: usize, instruction: usize, mut error: Error) -> Error {
+    let Step { location, label } = program.step(rank, instruction);
+    error.message = format!("`{label}` on rank {rank}: {}", error.message);
+    error.at(location)
+}
+
+pub fn byte(program: &Program, block: &Block, offset: usize, element: Type) -> String {
+    let Memory::Window(window) = block.memory else {
+        return format!("offset {offset} of a buffer");
+    };
+    let lead: usize = program.leads[block.owner][usize::from(window)];
+    let name: String = match program.ranks[0].windows.len() {
+        1 => format!("rank {}'s window", block.owner),
+        _ => format!("rank {}'s window {window}", block.owner),
+    };
+    let offset: i64 = offset as i64 - lead as i64;
+    match offset {
+        _ if offset < 0 || offset as usize >= block.len - 2 * lead => format!("offset {offset} of {name} (a guard byte)"),
+        _ => format!("offset {offset} of {name} (element {})", offset as usize / element.extent()),
+    }
+}

@@ -1,0 +1,144 @@
+//! What a rank does to memory by itself, and how that meets the window's public copy (12.7).
+
+use super::{Part, Scheduler, broken};
+use crate::error::{Error, Result};
+use crate::model::access::{Access, Effect, Hints};
+use crate::model::clock::{Agent, Point, Stamp};
+use crate::program::layout::Run;
+use crate::wire::instruction::{Flavor, Instruction, Memory, Place, WindowId};
+use crate::wire::types::Type;
+
+impl Scheduler<'_> {
+    pub(super) fn local(&mut self, agent: Agent, instruction: &Instruction) -> Result<()> {
+        let done: Point = self.exit(agent).at;
+        let mut touch = |place: Place, len: usize, effect: Effect| -> Result<()> {
+            let run: Run = Run { offset: 0, element: Type::Byte, count: len };
+            let access: usize = self.touch(agent, place, &[run], effect)?;
+            self.finish([access], done);
+            Ok(())
+        };
+        match *instruction {
+            Instruction::Fill { place, element, count, .. } => touch(place, count * element.extent(), Effect::Write),
+            Instruction::Write { place, ref bytes } => touch(place, bytes.len(), Effect::Write),
+            Instruction::Observe { place, len, .. } => touch(place, len, Effect::Read),
+            Instruction::Copy { from, to, len } => touch(from, len, Effect::Read).and_then(|()| touch(to, len, Effect::Write)),
+            Instruction::Compute { element, into, count, with, with_count, .. } => {
+                touch(with, with_count * element.extent(), Effect::Read)?;
+                touch(into, count * element.extent(), Effect::Read)?;
+                touch(into, count * element.extent(), Effect::Write)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn window_block(&self, owner: usize, window: WindowId) -> usize {
+        self.first_blocks[owner] + self.program.ranks[owner].buffers.len() + usize::from(window)
+    }
+
+    /// Adds an access that is not yet done, with `runs` moved by `offset`.
+    pub(super) fn add_access(&mut self, agent: Agent, block: usize, offset: i64, runs: &[Run], effect: Effect) -> usize {
+        let first: usize = self.trace.runs.len();
+        let moved = runs.iter().map(|&run| Run { offset: run.offset + offset, ..run });
+        self.trace.runs.extend(moved.filter(|run| run.count > 0));
+        let start: Stamp = self.entry(agent);
+        self.trace.accesses.push(Access {
+            rank: self.rank(agent),
+            block,
+            runs: first..self.trace.runs.len(),
+            effect,
+            remote: false,
+            start,
+            refreshed: start,
+            done: Point::NEVER,
+            published: None,
+            guard: None,
+            hints: Hints::DEFAULT,
+            concurrent: false,
+        });
+        self.trace.accesses.len() - 1
+    }
+
+    /// An access through a pointer of this rank.
+    pub(super) fn touch(&mut self, agent: Agent, place: Place, runs: &[Run], effect: Effect) -> Result<usize> {
+        let rank: usize = self.rank(agent);
+        let (block, window): (usize, Option<(WindowId, usize)>) = match place.memory {
+            Memory::Buffer(id) => (self.first_blocks[rank] + id as usize, None),
+            Memory::Window(window) => (self.window_block(rank, window), Some((window, rank))),
+            Memory::Peer(window, peer) => {
+                let owner: usize = self.member(rank, window, peer)?;
+                (self.window_block(owner, window), Some((window, owner)))
+            }
+        };
+        let (offset, len): (i64, i64) = (place.offset as i64, self.trace.blocks[block].len as i64);
+        if runs.iter().any(|run| run.count > 0 && (offset + run.offset < 0 || offset + run.end() > len)) {
+            return Err(Error::new("it reaches outside its buffer or window").help("lower `at` or `count`, or make the window larger"));
+        }
+        let index: usize = self.add_access(agent, block, offset, runs, effect);
+        let Some((window, owner)) = window else {
+            return Ok(index);
+        };
+        let flavor: Flavor = self.program.ranks[rank].windows[usize::from(window)].flavor;
+        if matches!(place.memory, Memory::Peer(..)) && flavor != Flavor::Shared {
+            return Err(broken("12.2.3", "only a shared window is sure to let a peer load and store", "use `flavor: shared`"));
+        }
+        if matches!(flavor, Flavor::Allocate | Flavor::Shared) && !self.part(rank, window).exists {
+            return Err(broken("12.2.5", "the window's memory does not exist here", "move the step between `create` and `free`"));
+        }
+        // A lock on a peer need not be held yet, so it protects no load or store.
+        let epoch: Option<usize> = self.epoch_on(rank, window, rank).filter(|_| owner == rank);
+        self.trace.accesses[index].guard = epoch.map(|epoch| self.guard(epoch));
+        self.trace.accesses[index].refreshed = self.part(rank, window).refreshed;
+        if effect == Effect::Write {
+            self.trace.accesses[index].published = Some(Point::NEVER);
+            self.part_mut(rank, window).stores.push(index);
+        }
+        Ok(index)
+    }
+
+    /// The call brings this rank's stores into the public copy.
+    pub(super) fn publish(&mut self, agent: Agent, window: WindowId) {
+        let (rank, at): (usize, Point) = (self.rank(agent), self.entry(agent).at);
+        for store in std::mem::take(&mut self.part_mut(rank, window).stores) {
+            self.trace.accesses[store].published = Some(at);
+        }
+    }
+
+    /// The call brings others' updates into this rank's private copy.
+    pub(super) fn refresh(&mut self, agent: Agent, window: WindowId) {
+        let (rank, now): (usize, Stamp) = (self.rank(agent), self.exit(agent));
+        self.part_mut(rank, window).refreshed = now;
+    }
+
+    fn remap(&mut self, agent: Agent, window: WindowId, offset: usize, len: usize) {
+        let run: Run = Run { offset: offset as i64, element: Type::Byte, count: len };
+        let access: usize = self.add_access(agent, self.window_block(self.rank(agent), window), 0, &[run], Effect::Map);
+        self.finish([access], self.exit(agent).at);
+    }
+
+    pub(super) fn attach(&mut self, agent: Agent, window: WindowId, offset: usize, len: i64, optional: bool) -> Result<()> {
+        let rank: usize = self.rank(agent);
+        if self.program.ranks[rank].windows[usize::from(window)].flavor != Flavor::Dynamic {
+            return Err(broken("12.2.4", "only a dynamic window takes `attach`", "use `flavor: dynamic`"));
+        }
+        let block: usize = self.trace.blocks[self.window_block(rank, window)].len;
+        if len < 0 || offset + len as usize > block {
+            return Err(broken("12.2.4", "the region is not inside the window's memory", "raise the window's `count`"));
+        }
+        let (len, part): (usize, &mut Part) = (len as usize, self.part_mut(rank, window));
+        if part.regions.iter().any(|&(start, size, _)| start == offset || (start < offset + len && offset < start + size)) {
+            return Err(broken("12.2.4", "the region overlaps one that is attached", "detach that one first"));
+        }
+        part.regions.push((offset, len, optional));
+        self.remap(agent, window, offset, len);
+        Ok(())
+    }
+
+    pub(super) fn detach(&mut self, agent: Agent, window: WindowId, offset: usize) -> Result<()> {
+        let regions: &mut Vec<(usize, usize, bool)> = &mut self.part_mut(self.rank(agent), window).regions;
+        let index: usize = (regions.iter().position(|region| region.0 == offset))
+            .ok_or_else(|| broken("12.2.4", "no region is attached there", "give the `at` of an `attach`"))?;
+        let (_, len, _) = regions.swap_remove(index);
+        self.remap(agent, window, offset, len);
+        Ok(())
+    }
+}
