@@ -158,9 +158,6 @@
     - for: {key: [1, 2, 3]}
       do:
         - get_attr: $key
-    # Replacing a value deletes the old one.
-    - set_attr: {key: 1, value: -12}
-    - get_attr: 1
     - delete_attr: 1
     - get_attr: 1
     - get_attr: 2
@@ -179,7 +176,25 @@
         - set_attr: {key: $key, value: $key}
     # The attribute lives on, and its callback runs when the window is freed.
     - free_key: 1
-    - set_attr: {key: 2, value: 40}
     - for: {key: [2..20]}
       do:
         - get_attr: $key
+
+# The handles of keys come in any order, so the keys are set in every one.
+- name: window::keyval_replaced
+  spec: 7.7.3
+  matrix:
+    flavor: *flavors
+  window: {flavor: $flavor, count: 4}
+  steps:
+    - get_attr: [1, 2, 3]
+    - for: {order: [[1, 2, 3], [1, 3, 2], [2, 1, 3], [2, 3, 1], [3, 1, 2], [3, 2, 1]]}
+      do:
+        - for: {value: [11, -12], key: $order}
+          do:
+            - set_attr: {key: $key, value: $value}
+            - get_attr: [1, 2, 3]
+        - for: {key: [1, 2, 3]}
+          do:
+            - delete_attr: $key
+            - get_attr: $key

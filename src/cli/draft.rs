@@ -1,11 +1,50 @@
 //! `fencepost draft`.
 
-use crate::error::{Error, Result};
+use super::flags::quirks::QuirkFlags;
+use crate::error::{Context, Result};
+use crate::quirks::Table;
+use crate::results::{Results, print, write_atomically};
+use crate::survey::draft::{Draft, drafts};
+use crate::survey::{judge_again, review, rewrite};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Files from `fencepost run --json` or `fencepost survey`
+    #[arg(required = true, value_name = "RESULTS.json")]
+    results: Vec<PathBuf>,
+    /// Add the drafts to this quirk file, and what was measured to its evidence
+    #[arg(long, value_name = "FILE")]
+    update: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Quirks")]
+    quirks: QuirkFlags,
+}
 
-pub fn execute(_: Args) -> Result<ExitCode> {
-    Err(Error::new("this command is not written yet"))
+/// Exits 1 if there is a draft, or a quirk that is stale or too wide.
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let table: Table = args.quirks.load()?;
+    let mut runs: Vec<Results> = args.results.iter().map(|path| Results::read(path)).collect::<Result<_>>()?;
+    runs.iter_mut().try_for_each(|run| judge_again(run, &table, &[]))?;
+    let mut complaints: usize = 0;
+    for quirk in table.quirks() {
+        for complaint in review::review(quirk, &runs).complaints {
+            eprintln!("{}: quirk `{}` is {complaint}", quirk.id.location, *quirk.id);
+            complaints += 1;
+        }
+    }
+    let drafts: Vec<Draft> = drafts(&runs);
+    match &args.update {
+        Some(path) => {
+            let old: String = match path.exists() {
+                true => std::fs::read_to_string(path).context(|| format!("cannot read {}", path.display()))?,
+                false => "schema: 1\nquirks: []\n".to_owned(),
+            };
+            write_atomically(path, rewrite::update(&path.display().to_string(), &old, &runs, &drafts)?.as_bytes())?;
+        }
+        None if drafts.is_empty() => {}
+        None => print(&format!("schema: 1\nquirks:\n{}", Vec::from_iter(drafts.iter().map(Draft::yaml)).join("\n")))?,
+    }
+    eprintln!("{} drafted, {complaints} stale or too wide", drafts.len());
+    Ok(if drafts.is_empty() && complaints == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -54,6 +54,8 @@ enum Command {
     Schema(schema::Args),
     /// Write a test as a standalone C program
     Repro(repro::Args),
+    /// Check each measured quirk's reproducer on real MPIs
+    Verify(repro::VerifyArgs),
     /// Run the suite on many releases
     Survey(survey::Args),
     /// Find the first and last release that fail a test
@@ -93,6 +95,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Compare(args) => compare::execute(args),
         Command::Schema(args) => schema::execute(args),
         Command::Repro(args) => repro::execute(args),
+        Command::Verify(args) => repro::verify(args),
         Command::Survey(args) => survey::execute(args),
         Command::Bisect(args) => bisect::execute(args),
         Command::Draft(args) => draft::execute(args),

@@ -1,6 +1,8 @@
 //! `fencepost report`.
 
 use super::flags::quirks::QuirkFlags;
+use crate::case::{self, Test};
+use crate::repro;
 use crate::error::{Error, Result};
 use crate::quirks::Table;
 use crate::report::{Format, Report, Summary};
@@ -8,6 +10,9 @@ use crate::results::{self, Results};
 use clap::ValueEnum;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+/// For a longer one, the report gives only the command that writes it.
+const LONGEST_REPRODUCER: usize = 24 << 10;
 
 #[derive(clap::Args)]
 #[command(after_help = "`fencepost compare` shows what changed between two results.")]
@@ -82,7 +87,12 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     if let Some(path) = &args.summary {
         write_beside(path, &summary.encode()?, &args.results)?;
     }
-    let report: Report = Report::new(&table, &summary);
+    let mut report: Report = Report::new(&table, &summary);
+    let tests: Vec<Test> = case::builtin()?;
+    report.add_reproducers(|name, ranks| {
+        let text: String = repro::of_test(tests.iter().find(|test| test.name == name)?, ranks).ok()?.text;
+        (text.len() <= LONGEST_REPRODUCER).then_some(text)
+    });
     let text: String = report.render(args.output.format().unwrap_or(Format::Markdown))?;
     args.output.write(&text, &args.results)?;
     Ok(ExitCode::SUCCESS)

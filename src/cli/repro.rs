@@ -1,11 +1,102 @@
-//! `fencepost repro`.
+//! `fencepost repro` and `fencepost verify`.
 
+use super::flags::cases::CaseFlags;
+use super::flags::mpi::MpiFlags;
+use super::flags::quirks::QuirkFlags;
+use crate::case::Test;
 use crate::error::{Error, Result};
+use crate::explore;
+use crate::harness::Target;
+use crate::launch::interrupt;
+use crate::quirks::{Status, Table};
+use crate::repro::{self, Executable, Reproducer};
+use crate::results::{print, write_atomically};
+use crate::survey::Member;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A test's name, or a part that only one test has
+    test: String,
+    /// Write to this file, not to standard output
+    #[arg(long, value_name = "FILE.c")]
+    out: Option<PathBuf>,
+    /// Keep only the part that fails on the chosen MPI
+    #[arg(long)]
+    shrink: bool,
+    /// Compile and run it on the chosen MPI, and exit 1 if it fails
+    #[arg(long)]
+    run: bool,
+    #[command(flatten)]
+    cases: CaseFlags,
+    #[command(flatten)]
+    mpi: MpiFlags,
+}
 
-pub fn execute(_: Args) -> Result<ExitCode> {
-    Err(Error::new("this command is not written yet"))
+#[derive(clap::Args)]
+pub struct VerifyArgs {
+    /// Only the quirks whose id contains one of these
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+    /// An install that cannot be fetched (repeats)
+    #[arg(long, value_name = "VENDOR@FOLDER")]
+    with: Vec<String>,
+    #[command(flatten)]
+    cases: CaseFlags,
+    #[command(flatten, next_help_heading = "Quirks")]
+    quirks: QuirkFlags,
+}
+
+fn find<'a>(tests: &'a [Test], name: &str) -> Result<&'a Test> {
+    let close: Vec<&Test> = tests.iter().filter(|test| test.name.contains(name)).collect();
+    match (close.iter().find(|test| test.name == name), &close[..]) {
+        (Some(test), _) | (None, [test]) => Ok(test),
+        (None, []) => Err(Error::new(format!("no test matches `{name}`")).help("`fencepost list --profile full` names them all")),
+        (None, [first, ..]) => Err(Error::new(format!("{} tests match `{name}`", close.len())).help(format!("name one, such as `{}`", first.name))),
+    }
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let mut test: Test = find(&args.cases.load()?, &args.test)?.clone();
+    let mut job = args.mpi.job()?;
+    job.ranks = job.ranks.max(test.least_ranks());
+    let target = || -> Result<Target> { Ok(Target::new(args.mpi.resolve()?, job.clone())) };
+    if args.shrink {
+        test = explore::shrink_test(&test, &target()?)?;
+    }
+    let reproducer: Reproducer = repro::of_test(&test, job.ranks)?;
+    match &args.out {
+        Some(path) => write_atomically(path, reproducer.text.as_bytes())?,
+        None if args.run => {}
+        None => print(&reproducer.text)?,
+    }
+    if !args.run {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let trial = Executable::build(&reproducer, &target()?)?.run()?;
+    print(&trial.output)?;
+    trial.passed.map(|passed| u8::from(!passed).into()).ok_or_else(|| Error::new("this MPI cannot run the test"))
+}
+
+pub fn verify(args: VerifyArgs) -> Result<ExitCode> {
+    let (tests, table): (Vec<Test>, Table) = (args.cases.load()?, args.quirks.load()?);
+    let given: Vec<Member> = args.with.iter().map(|text| Member::parse(text)).collect::<Result<Vec<_>>>()?.concat();
+    let is_wanted = |id: &str| args.filters.is_empty() || args.filters.iter().any(|filter| id.contains(filter));
+    let (mut confirmed, mut unconfirmed): (usize, usize) = (0, 0);
+    interrupt::watch();
+    for quirk in table.quirks().iter().filter(|quirk| quirk.evidence.status() == Status::Measured && is_wanted(&quirk.id)) {
+        let (mark, text, count): (&str, String, &mut usize) = match repro::verify::verify(quirk, &table, &tests, &given) {
+            Ok(lines) => ("ok", lines, &mut confirmed),
+            Err(error) => ("FAILED", error.to_string(), &mut unconfirmed),
+        };
+        interrupt::check()?;
+        *count += 1;
+        print(&format!("{mark} {}\n    {}\n", *quirk.id, text.replace('\n', "\n    ")))?;
+    }
+    if confirmed + unconfirmed == 0 {
+        return Err(Error::new("no measured quirk is selected").help("`fencepost quirks` lists them"));
+    }
+    print(&format!("{confirmed} confirmed, {unconfirmed} not\n"))?;
+    Ok(u8::from(unconfirmed > 0).into())
 }

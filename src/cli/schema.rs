@@ -1,11 +1,32 @@
 //! `fencepost schema`.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::results::{Results, print, to_json};
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Cases,
+    Quirks,
+    Plan,
+    Results,
+    PlanResults,
+    Report,
+}
 
-pub fn execute(_: Args) -> Result<ExitCode> {
-    Err(Error::new("this command is not written yet"))
+#[derive(clap::Args)]
+pub struct Args {
+    format: Format,
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let schema: serde_json::Value = match args.format {
+        Format::Cases => crate::case::schema(),
+        Format::Quirks => crate::quirks::Table::schema().into(),
+        Format::Plan => crate::plan::schema().into(),
+        Format::Results => schemars::schema_for!(Results).into(),
+        Format::PlanResults => crate::plan::result_schema().into(),
+        Format::Report => schemars::schema_for!(crate::report::Report).into(),
+    };
+    print(&to_json(&schema)?).map(|()| ExitCode::SUCCESS)
 }

@@ -1,11 +1,104 @@
 //! `fencepost survey`.
 
-use crate::error::{Error, Result};
+use super::flags::cases::{CaseFlags, Filter};
+use super::flags::quirks::QuirkFlags;
+use super::flags::run::seconds;
+use crate::case::Test;
+use crate::error::Result;
+use crate::harness::{Options, Run, Suite};
+use crate::launch::interrupt;
+use crate::launcher::Job;
+use crate::quirks::Table;
+use crate::results::{Results, TestResult, check_writable, print};
+use crate::survey::{Member, judge_again};
+use crate::verdict::Verdict;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Such as mpich@4.3.2, 'openmpi@>=5', impi, mpich@/opt/mpich or impi@2021.19.0+ofi
+    #[arg(required = true, value_name = "VENDOR[@WHICH][+VARIANT]")]
+    releases: Vec<String>,
+    /// The folder of results. Tests that have a result there are not run again
+    #[arg(long, value_name = "DIR", default_value = "survey")]
+    out: PathBuf,
+    /// Run every test, whatever the folder holds
+    #[arg(long)]
+    fresh: bool,
+    /// The job sizes to run
+    #[arg(short = 'n', long, value_name = "N,…", value_delimiter = ',', default_value = "2", value_parser = clap::value_parser!(u16).range(1..))]
+    ranks: Vec<u16>,
+    /// Use only the tests whose name contains this (repeats)
+    #[arg(long, value_name = "FILTER")]
+    tests: Vec<String>,
+    /// For one test
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    cases: CaseFlags,
+    #[command(flatten, next_help_heading = "Quirks")]
+    quirks: QuirkFlags,
+}
 
-pub fn execute(_: Args) -> Result<ExitCode> {
-    Err(Error::new("this command is not written yet"))
+struct Survey<'a> {
+    args: &'a Args,
+    tests: &'a [Test],
+    suite: Suite<'a>,
+    quirks: &'a Table,
+    options: &'a Options,
+}
+
+impl Survey<'_> {
+    /// Runs what the file lacks, judges all by today's quirks, and keeps it however the run ends.
+    fn complete(&self, member: &Member, ranks: usize, path: &Path) -> Result<Results> {
+        let mut results: Results = if path.exists() && !self.args.fresh { Results::read(path)? } else { Results::default() };
+        let mut kept: HashMap<String, TestResult> = results.tests.drain(..).map(|test| (test.name.clone(), test)).collect();
+        let mut stopped: Result<()> = Ok(());
+        if self.tests.iter().any(|test| !kept.contains_key(&test.name)) {
+            let wanted = |test: &Test| !kept.contains_key(&test.name);
+            let run: Run = self.suite.run(&member.target(ranks)?, self.quirks, self.options, &wanted, &mut |_| {})?;
+            let seconds: f64 = results.run.seconds;
+            (results, stopped) = (run.results, run.stopped.map_or(Ok(()), Err));
+            results.run.seconds += seconds;
+            kept.extend(results.tests.drain(..).map(|test| (test.name.clone(), test)));
+        }
+        results.tests = self.tests.iter().filter_map(|test| kept.remove(&test.name)).collect();
+        let mut others: Vec<TestResult> = kept.into_values().collect();
+        others.sort_by(|one, other| one.name.cmp(&other.name));
+        results.tests.append(&mut others);
+        judge_again(&mut results, self.quirks, self.tests)?;
+        results.write_json(path)?;
+        stopped.map(|()| results)
+    }
+}
+
+pub fn execute(args: Args) -> Result<ExitCode> {
+    let tests: Vec<Test> = args.cases.select(&Filter { filters: args.tests.clone(), ..Filter::default() })?;
+    let (tests, quirks): (&[Test], Table) = (&tests, args.quirks.load()?);
+    let members: Vec<Member> = args.releases.iter().map(|text| Member::parse(text)).collect::<Result<Vec<_>>>()?.concat();
+    check_writable(&args.out.join("result.json"))?;
+    let options: Options = Options { timeout: args.timeout, ..Options::default() };
+    let mut status: u8 = 0;
+    for ranks in args.ranks.iter().map(|&ranks| usize::from(ranks)) {
+        let survey: Survey = Survey { args: &args, tests, suite: Suite::new(&tests, &Job::new(ranks), &options)?, quirks: &quirks, options: &options };
+        for member in &members {
+            match survey.complete(member, ranks, &args.out.join(format!("{}-n{ranks}.json", member.file_stem()))) {
+                Ok(results) => {
+                    let counts = Verdict::ALL.into_iter().filter(|&verdict| results.count(verdict) > 0).map(|verdict| format!("{} {verdict}", results.count(verdict)));
+                    let mark: &str = if results.as_expected() { "ok" } else { "FAILED" };
+                    print(&format!("{mark:<6} {member} -n {ranks}: {} in {:.0} s\n", Vec::from_iter(counts).join(", "), results.run.seconds))?;
+                    status = status.max((!results.as_expected()).into());
+                }
+                Err(error) => {
+                    interrupt::check().map_err(|error| error.help("the same command goes on from here"))?;
+                    eprintln!("error: {member} -n {ranks}: {error}");
+                    status = super::NOT_RUN;
+                }
+            }
+        }
+    }
+    Ok(status.into())
 }

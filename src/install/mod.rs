@@ -18,7 +18,7 @@ mod vendor;
 pub use fetch::{cached_mpis, mpi as fetch, releases};
 pub use find::{locate, on_this_machine};
 pub use identity::Identity;
-pub use process::quote;
+pub use process::{output_within, quote};
 pub use release::Release;
 pub use runner::{build_environment, write_source as write_runner_source};
 pub use vendor::{Vendor, vendor, vendors};

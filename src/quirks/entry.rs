@@ -164,6 +164,10 @@ impl Quirk {
             })
     }
 
+    pub fn applies_to(&self, setup: &Setup) -> bool {
+        self.applies(setup, Missing::Absent)
+    }
+
     pub(super) fn applies(&self, setup: &Setup, missing: Missing) -> bool {
         (self.vendor == ANY_VENDOR || self.vendor == vendor_name(&setup.vendor))
             && match setup.version.as_deref().map(Version::parse) {
