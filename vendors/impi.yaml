@@ -40,6 +40,10 @@ launch:
       args: [-bootstrap, ssh, -bootstrap-exec, "{remote_shell}"]
     - when: [crowded]
       env: {I_MPI_WAIT_MODE: "1"}
+    # With a UCX on the machine and no InfiniBand, older releases choose `mlx` and cannot start.
+    - when: [fetched]
+      unless: [hosts, provider, srun]
+      defaults: {FI_PROVIDER: tcp}
     - when: [srun]
       env: {I_MPI_PMI_LIBRARY: libpmi2.so.0}
     - when: [library_path]

@@ -41,17 +41,27 @@ impl Bench {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command: Command = fencepost();
-        command.args(arguments).arg("--mpi-home").arg(&self.mpi_home);
+        command
+            .args(arguments)
+            .arg("--mpi-home")
+            .arg(&self.mpi_home);
         command.current_dir(&self.folder);
         command
     }
 
     fn suite(&self, profile: &str, ranks: &str, runs: usize) -> Result<Figures> {
-        median_of(runs, &mut self.command(&["run", "--profile", profile, "-n", ranks]))
+        median_of(
+            runs,
+            &mut self.command(&["run", "--profile", profile, "-n", ranks]),
+        )
     }
 
     fn cases(&self, path: &Path, runs: usize) -> Result<Figures> {
-        median_of(runs, self.command(&["run", "--profile", "full", "--cases"]).arg(path))
+        median_of(
+            runs,
+            self.command(&["run", "--profile", "full", "--cases"])
+                .arg(path),
+        )
     }
 }
 
@@ -84,7 +94,13 @@ fn four_ranks(bench: &Bench) -> Result<()> {
 
 fn memory(bench: &Bench) -> Result<()> {
     let peak: f64 = bench.suite("full", "2", 1)?.megabytes()?;
-    compare("peak of the harness on full / limit", peak, 200.0, "MB", 1.0);
+    compare(
+        "peak of the harness on full / limit",
+        peak,
+        200.0,
+        "MB",
+        1.0,
+    );
     Ok(())
 }
 
@@ -98,7 +114,10 @@ fn copy_cases(from: &Path, to: &Path, prefix: &str) -> Result<()> {
             copy_cases(&entry.path(), &copy, prefix)?;
         } else {
             let text: String = std::fs::read_to_string(entry.path())?;
-            std::fs::write(copy, text.replace("- name: ", &format!("- name: {prefix}::")))?;
+            std::fs::write(
+                copy,
+                text.replace("- name: ", &format!("- name: {prefix}::")),
+            )?;
         }
     }
     Ok(())
@@ -112,7 +131,13 @@ fn ten_times_the_tests(bench: &Bench) -> Result<()> {
     }
     let once: Figures = bench.cases(&copies.path().join("copy0"), 1)?;
     let tenfold: Figures = bench.cases(copies.path(), 1)?;
-    compare("time, ten copies of full / one", tenfold.seconds, once.seconds, "s", 10.0);
+    compare(
+        "time, ten copies of full / one",
+        tenfold.seconds,
+        once.seconds,
+        "s",
+        10.0,
+    );
     let (more, less) = (tenfold.megabytes()?, once.megabytes()?);
     compare("memory, ten copies of full / one", more, less, "MB", 10.0);
     Ok(())
@@ -141,7 +166,10 @@ fn explore(bench: &Bench) -> Result<()> {
         .parse()?;
     let rate: f64 = programs / figures.seconds;
     let verdict: &str = if rate >= 500.0 { "met" } else { "MISSED" };
-    println!("  {:<38} {rate:>8.0}   at least 500: {verdict}", "programs a second");
+    println!(
+        "  {:<38} {rate:>8.0}   at least 500: {verdict}",
+        "programs a second"
+    );
     Ok(())
 }
 
@@ -152,7 +180,10 @@ fn main() -> ExitCode {
         .collect();
     let names: Vec<&str> = PARTS.iter().map(|part| part.0).collect();
     if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
-        eprintln!("error: unknown part `{unknown}`; use any of: {}", names.join(", "));
+        eprintln!(
+            "error: unknown part `{unknown}`; use any of: {}",
+            names.join(", ")
+        );
         return ExitCode::from(2);
     }
     let bench: Bench = match Bench::prepare() {
@@ -164,7 +195,10 @@ fn main() -> ExitCode {
     };
     let load: String = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
     let cores: usize = std::thread::available_parallelism().map_or(1, usize::from);
-    println!("{MPICH}, {cores} cores, load {}", load.split(' ').next().unwrap_or_default());
+    println!(
+        "{MPICH}, {cores} cores, load {}",
+        load.split(' ').next().unwrap_or_default()
+    );
     let mut status: ExitCode = ExitCode::SUCCESS;
     for (name, part) in PARTS {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {

@@ -53,7 +53,13 @@ pub fn measure(command: &mut Command) -> Result<(Figures, String)> {
     if !status.success() {
         return Err(format!("{command:?} failed:\n{output}").into());
     }
-    Ok((Figures { seconds, peak_bytes }, output))
+    Ok((
+        Figures {
+            seconds,
+            peak_bytes,
+        },
+        output,
+    ))
 }
 
 /// The run with the median time.
@@ -67,7 +73,9 @@ pub fn median_of(runs: usize, command: &mut Command) -> Result<Figures> {
 
 fn high_water_mark(process: u32) -> Option<u64> {
     let status: String = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let line: &str = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let line: &str = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
     let kibibytes: u64 = line.trim_end_matches("kB").trim().parse().ok()?;
     Some(kibibytes * 1024)
 }

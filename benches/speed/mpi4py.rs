@@ -18,8 +18,21 @@ pub fn rma_tests(folder: &Path, mpi_home: &Path) -> Result<Command> {
         run(Path::new("python3"), &["-m", "venv", "venv"])?;
         // The tests go over NumPy's types too, if it is there. The wheel loads any MPICH.
         run(&python, &["-m", "pip", "install", &release, "numpy"])?;
-        run(&python, &["-m", "pip", "download", "--no-deps", "--no-binary=mpi4py", &release])?;
-        run(Path::new("tar"), &["xzf", &format!("mpi4py-{VERSION}.tar.gz")])?;
+        run(
+            &python,
+            &[
+                "-m",
+                "pip",
+                "download",
+                "--no-deps",
+                "--no-binary=mpi4py",
+                &release,
+            ],
+        )?;
+        run(
+            Path::new("tar"),
+            &["xzf", &format!("mpi4py-{VERSION}.tar.gz")],
+        )?;
     }
     let mut command: Command = Command::new(mpi_home.join("bin/mpiexec"));
     command.args(["-n", "2"]).arg(python).arg(driver);

@@ -54,7 +54,10 @@ pub fn reach(transfer: &Transfer, count: i64, plan: &WindowPlan) -> Result<Range
 /// The elements between two places that a call to this target can start at.
 pub fn grain(transfer: &Transfer, plan: &WindowPlan, target: usize) -> i64 {
     let (extent, unit): (usize, usize) = (plan.element.extent(), plan.disp_unit(target));
-    let fits = |elements: &usize| (elements * extent).is_multiple_of(unit) && (elements * extent).is_multiple_of(transfer.element.alignment());
+    let fits = |elements: &usize| {
+        (elements * extent).is_multiple_of(unit)
+            && (elements * extent).is_multiple_of(transfer.element.alignment())
+    };
     (1..).find(fits).unwrap_or(1) as i64
 }
 
@@ -72,7 +75,13 @@ pub fn walk<'i, 'a>(items: &'i [Item<'a>], visit: &mut impl FnMut(&'i Item<'a>))
 
 impl<'a> Flattener<'a> {
     pub fn new(windows: &'a [Declared], groups: &'a [Vec<Group>]) -> Self {
-        Self { windows, groups, cursors: FxHashMap::default(), lengths: FxHashMap::default(), items: 0 }
+        Self {
+            windows,
+            groups,
+            cursors: FxHashMap::default(),
+            lengths: FxHashMap::default(),
+            items: 0,
+        }
     }
 
     pub fn flatten(&mut self, steps: &'a [Step], ranks: &[usize]) -> Result<Vec<Item<'a>>> {
@@ -81,15 +90,26 @@ impl<'a> Flattener<'a> {
         Ok(items)
     }
 
-    fn add_all(&mut self, steps: &'a [Step], ranks: &[usize], items: &mut Vec<Item<'a>>) -> Result<()> {
+    fn add_all(
+        &mut self,
+        steps: &'a [Step],
+        ranks: &[usize],
+        items: &mut Vec<Item<'a>>,
+    ) -> Result<()> {
         self.count(1)?;
-        (steps.iter()).try_for_each(|step| self.add(step, ranks, items).map_err(|error| error.at(&step.location)))
+        (steps.iter()).try_for_each(|step| {
+            self.add(step, ranks, items)
+                .map_err(|error| error.at(&step.location))
+        })
     }
 
     fn count(&mut self, items: usize) -> Result<()> {
         self.items += items;
         match self.items > MAX_ITEMS {
-            true => Err(Error::new(format!("the test has more than {MAX_ITEMS} steps over all ranks")).help("repeat less")),
+            true => Err(Error::new(format!(
+                "the test has more than {MAX_ITEMS} steps over all ranks"
+            ))
+            .help("repeat less")),
             false => Ok(()),
         }
     }
@@ -98,19 +118,30 @@ impl<'a> Flattener<'a> {
         let mut ranks: Vec<usize> = Vec::with_capacity(outer.len());
         for &rank in outer {
             let Group { members, me } = &self.groups[step.window][rank];
-            if step.by.as_ref().map(|by| by.resolve(0, members.len())).transpose()?.is_none_or(|by| by.contains(&(*me as i32))) {
+            if step
+                .by
+                .as_ref()
+                .map(|by| by.resolve(0, members.len()))
+                .transpose()?
+                .is_none_or(|by| by.contains(&(*me as i32)))
+            {
                 ranks.push(rank);
             }
         }
         self.count(ranks.len().max(1))?;
         match &step.action {
-            Action::Repeat(times, body) => (0..*times).try_for_each(|_| self.add_all(body, &ranks, items))?,
+            Action::Repeat(times, body) => {
+                (0..*times).try_for_each(|_| self.add_all(body, &ranks, items))?
+            }
             Action::Epoch(mode, body) => {
                 self.cursors.clear();
                 items.push(Item::Epoch(step, *mode, self.flatten(body, &ranks)?));
             }
             Action::Threads(lanes) => {
-                let lanes: Vec<Vec<Item>> = lanes.iter().map(|lane| self.flatten(lane, &ranks)).collect::<Result<_>>()?;
+                let lanes: Vec<Vec<Item>> = lanes
+                    .iter()
+                    .map(|lane| self.flatten(lane, &ranks))
+                    .collect::<Result<_>>()?;
                 items.push(Item::Threads(step, ranks, lanes));
             }
             Action::Transfer(transfer) => {
@@ -126,8 +157,19 @@ impl<'a> Flattener<'a> {
         Ok(())
     }
 
-    fn place(&mut self, step: &'a Step, transfer: &'a Transfer, rank: usize, target: i32) -> Result<Placed<'a>> {
-        let per_copy = || transfer.layout.as_ref().map_or(Ok(1), |shape| Ok(shape.repeated(1)?.elements() as i64));
+    fn place(
+        &mut self,
+        step: &'a Step,
+        transfer: &'a Transfer,
+        rank: usize,
+        target: i32,
+    ) -> Result<Placed<'a>> {
+        let per_copy = || {
+            transfer
+                .layout
+                .as_ref()
+                .map_or(Ok(1), |shape| Ok(shape.repeated(1)?.elements() as i64))
+        };
         let implied: Option<i64> = match &transfer.data {
             Data::Values(bytes) => Some((bytes.len() / transfer.element.extent()) as i64),
             Data::Named(name) => self.lengths.get(&(rank, name.as_str())).copied(),
@@ -146,11 +188,18 @@ impl<'a> Flattener<'a> {
         }
         let owner: Option<&usize> = self.groups[step.window][rank].members.get(target as usize);
         let at: At = match (transfer.at, count, owner) {
-            (At::Apart | At::Last, Count::Whole, _) => return Err(Error::new("`count: whole` needs a number in `at`").help("write `at: 0`")),
+            (At::Apart | At::Last, Count::Whole, _) => {
+                return Err(
+                    Error::new("`count: whole` needs a number in `at`").help("write `at: 0`")
+                );
+            }
             (At::Apart | At::Last, _, None) => At::Element(0),
             (At::Apart, Count::Given(count), Some(&owner)) => {
                 let plan: &WindowPlan = &self.windows[step.window].plan;
-                let (span, grain) = (reach(transfer, count, plan)?, grain(transfer, plan, target as usize));
+                let (span, grain) = (
+                    reach(transfer, count, plan)?,
+                    grain(transfer, plan, target as usize),
+                );
                 let cursor: &mut i64 = self.cursors.entry((step.window, owner)).or_insert(0);
                 let at: i64 = (*cursor - span.start.min(0) + grain - 1) / grain * grain;
                 *cursor = at + span.end.max(0) + 1;
@@ -158,14 +207,24 @@ impl<'a> Flattener<'a> {
             }
             (at, ..) => at,
         };
-        Ok(Placed { step, transfer, rank, target, at, count })
+        Ok(Placed {
+            step,
+            transfer,
+            rank,
+            target,
+            at,
+            count,
+        })
     }
 }
 
 impl<'a> Item<'a> {
     pub fn step(&self) -> &'a Step {
         match *self {
-            Self::Transfer(Placed { step, .. }) | Self::Plain(step, _) | Self::Epoch(step, ..) | Self::Threads(step, ..) => step,
+            Self::Transfer(Placed { step, .. })
+            | Self::Plain(step, _)
+            | Self::Epoch(step, ..)
+            | Self::Threads(step, ..) => step,
         }
     }
 }

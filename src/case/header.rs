@@ -7,7 +7,10 @@ use crate::error::{Error, Location, Result};
 use crate::yaml::{Node, Value};
 use std::path::{Path, PathBuf};
 
-const KEYS: [&str; 12] = ["name", "spec", "matrix", "exclude", "profile", "quick", "ranks", "needs", "advisory", "window", "windows", "steps"];
+const KEYS: [&str; 12] = [
+    "name", "spec", "matrix", "exclude", "profile", "quick", "ranks", "needs", "advisory",
+    "window", "windows", "steps",
+];
 const MAX_RANKS: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
@@ -40,10 +43,17 @@ pub struct Case {
 
 fn read_name(node: &Node) -> Result<String> {
     let name: &str = node.text()?;
-    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-.".contains(c))
+    };
     match name.split("::").all(is_word) && !name.starts_with('-') {
         true => Ok(name.to_owned()),
-        false => Err(node.error(format!("`{name}` cannot be a case's name")).help("join words of letters, digits, `_`, `-` and `.` with `::`")),
+        false => Err(node
+            .error(format!("`{name}` cannot be a case's name"))
+            .help("join words of letters, digits, `_`, `-` and `.` with `::`")),
     }
 }
 
@@ -52,15 +62,24 @@ fn read_ranks(node: &Node) -> Result<RankNeed> {
     let number = |digits: &str| digits.trim().parse::<usize>().ok();
     let need: Option<RankNeed> = match (text.strip_prefix(">="), text.strip_prefix('>')) {
         (Some(least), _) => number(least).map(RankNeed::AtLeast),
-        (None, Some(below)) => number(below).map(|below| RankNeed::AtLeast(below.saturating_add(1))),
+        (None, Some(below)) => {
+            number(below).map(|below| RankNeed::AtLeast(below.saturating_add(1)))
+        }
         (None, None) => number(text).map(RankNeed::Exactly),
     };
-    need.filter(|&(RankNeed::Exactly(ranks) | RankNeed::AtLeast(ranks))| (1..=MAX_RANKS).contains(&ranks))
-        .ok_or_else(|| node.error(format!("`{text}` is not a number of ranks")).help(format!("write `2` or `\">=2\"`, from 1 to {MAX_RANKS}")))
+    need.filter(|&(RankNeed::Exactly(ranks) | RankNeed::AtLeast(ranks))| {
+        (1..=MAX_RANKS).contains(&ranks)
+    })
+    .ok_or_else(|| {
+        node.error(format!("`{text}` is not a number of ranks"))
+            .help(format!("write `2` or `\">=2\"`, from 1 to {MAX_RANKS}"))
+    })
 }
 
 fn read_level(text: &str) -> Option<(u8, u8)> {
-    let level: &str = text.strip_prefix("mpi")?.trim_start_matches(['-', '_', ' ']);
+    let level: &str = text
+        .strip_prefix("mpi")?
+        .trim_start_matches(['-', '_', ' ']);
     let (major, minor) = level.split_once('.').unwrap_or((level, "0"));
     major.parse().ok().zip(minor.parse().ok())
 }
@@ -69,25 +88,43 @@ impl Case {
     pub(super) fn read(node: &Node, folder: Option<&Path>) -> Result<Self> {
         node.allow_keys(&KEYS)?;
         if node.require("steps")?.list()?.is_empty() {
-            return Err(node.require("steps")?.error("there are no steps, so the case would check nothing").help("add one"));
+            return Err(node
+                .require("steps")?
+                .error("there are no steps, so the case would check nothing")
+                .help("add one"));
         }
         let many = |key: &str| node.get(key).map_or(&[][..], Node::one_or_many);
-        let matrix: Matrix = node.get("matrix").map_or_else(|| Ok(Matrix::default()), |axes| Matrix::read(axes, true))?;
-        let selections = |key: &str| -> Result<Vec<Selection>> { many(key).iter().map(|one| matrix.selection(one)).collect() };
-        let is_body = |(key, _): &&(Node, Node)| matches!(key.text(), Ok("window" | "windows" | "steps"));
+        let matrix: Matrix = node
+            .get("matrix")
+            .map_or_else(|| Ok(Matrix::default()), |axes| Matrix::read(axes, true))?;
+        let selections = |key: &str| -> Result<Vec<Selection>> {
+            many(key).iter().map(|one| matrix.selection(one)).collect()
+        };
+        let is_body =
+            |(key, _): &&(Node, Node)| matches!(key.text(), Ok("window" | "windows" | "steps"));
         let profiles: [(&str, Profile); 2] = [("quick", Profile::Quick), ("full", Profile::Full)];
         let mut case: Self = Self {
             name: read_name(node.require("name")?)?,
             location: node.location.clone(),
-            spec: many("spec").iter().map(|section| section.text().map(String::from)).collect::<Result<_>>()?,
+            spec: many("spec")
+                .iter()
+                .map(|section| section.text().map(String::from))
+                .collect::<Result<_>>()?,
             advisory: flag(node, "advisory", false)?,
             one_host: false,
             unified: false,
             standard: None,
-            ranks: node.get("ranks").map_or(Ok(RankNeed::AtLeast(1)), read_ranks)?,
-            body: Node { value: Value::Map(node.entries()?.iter().filter(is_body).cloned().collect()), location: node.location.clone() },
+            ranks: node
+                .get("ranks")
+                .map_or(Ok(RankNeed::AtLeast(1)), read_ranks)?,
+            body: Node {
+                value: Value::Map(node.entries()?.iter().filter(is_body).cloned().collect()),
+                location: node.location.clone(),
+            },
             folder: folder.map(Path::to_owned),
-            profile: node.get("profile").map_or(Ok(Profile::Quick), |name| name.choice("profile", &profiles))?,
+            profile: node
+                .get("profile")
+                .map_or(Ok(Profile::Quick), |name| name.choice("profile", &profiles))?,
             exclude: selections("exclude")?,
             quick: node.get("quick").map(|_| selections("quick")).transpose()?,
             matrix,
@@ -97,8 +134,13 @@ impl Case {
                 "unified" => case.unified = true,
                 "one_host" => case.one_host = true,
                 other => {
-                    let unknown = || Error::unknown("need", other, ["unified", "one_host", "mpi-4.0", "mpi-4.1"]).at(&need.location);
-                    case.standard = case.standard.max(Some(read_level(other).ok_or_else(unknown)?));
+                    let unknown = || {
+                        Error::unknown("need", other, ["unified", "one_host", "mpi-4.0", "mpi-4.1"])
+                            .at(&need.location)
+                    };
+                    case.standard = case
+                        .standard
+                        .max(Some(read_level(other).ok_or_else(unknown)?));
                 }
             }
         }
@@ -107,7 +149,11 @@ impl Case {
 
     /// Each combination that is a test, with the smallest profile that has it.
     pub(super) fn combinations(&self) -> Vec<(usize, Profile)> {
-        let selects = |selections: &[Selection], combination: usize| selections.iter().any(|one| self.matrix.selects(one, combination));
+        let selects = |selections: &[Selection], combination: usize| {
+            selections
+                .iter()
+                .any(|one| self.matrix.selects(one, combination))
+        };
         let profile = |combination: usize| match &self.quick {
             Some(quick) if !selects(quick, combination) => Profile::Full,
             _ => self.profile,

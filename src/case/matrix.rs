@@ -34,8 +34,17 @@ pub struct Matrix {
 pub struct Selection(Vec<(usize, Vec<bool>)>);
 
 fn type_group(word: &str) -> Option<Vec<Type>> {
-    let family = |wanted: Family| move |element: Type| element < Type::CxxBool && element.family() == wanted;
-    let with = |is_in: &dyn Fn(Type) -> bool| Some(Type::ALL.iter().copied().filter(|&element| is_in(element)).collect());
+    let family =
+        |wanted: Family| move |element: Type| element < Type::CxxBool && element.family() == wanted;
+    let with = |is_in: &dyn Fn(Type) -> bool| {
+        Some(
+            Type::ALL
+                .iter()
+                .copied()
+                .filter(|&element| is_in(element))
+                .collect(),
+        )
+    };
     match word {
         "c_integers" => with(&family(Family::CInteger)),
         "c_floats" => with(&family(Family::Float)),
@@ -48,7 +57,10 @@ fn type_group(word: &str) -> Option<Vec<Type>> {
 }
 
 fn too_many(node: &Node) -> Error {
-    node.error(format!("there are more than {MAX_COMBINATIONS} combinations")).help("use fewer values, or split it")
+    node.error(format!(
+        "there are more than {MAX_COMBINATIONS} combinations"
+    ))
+    .help("use fewer values, or split it")
 }
 
 /// The items of a list, with ranges and groups spelt out.
@@ -57,19 +69,46 @@ fn expand(list: &Node) -> Result<Vec<Choice>> {
     for item in list.one_or_many() {
         let word = |text: &str, grouped: Option<Type>| Choice {
             label: text.into(),
-            value: Node { value: Value::Scalar { text: text.into(), quoted: false }, location: item.location.clone() },
+            value: Node {
+                value: Value::Scalar {
+                    text: text.into(),
+                    quoted: false,
+                },
+                location: item.location.clone(),
+            },
             grouped,
         };
         let bare: &str = match &item.value {
-            Value::Scalar { text, quoted: false } => text,
+            Value::Scalar {
+                text,
+                quoted: false,
+            } => text,
             _ => "",
         };
-        let range: Option<(i64, i64)> = bare.split_once("..").and_then(|(first, last)| first.parse().ok().zip(last.parse().ok()));
+        let range: Option<(i64, i64)> = bare
+            .split_once("..")
+            .and_then(|(first, last)| first.parse().ok().zip(last.parse().ok()));
         match (range, type_group(bare)) {
-            (Some((first, last)), _) if last < first => return Err(item.error("the range is empty").help("put the lower number first")),
-            (Some((first, last)), _) => choices.extend((first..=last).take(MAX_COMBINATIONS + 1).map(|number| word(&number.to_string(), None))),
-            (_, Some(types)) => choices.extend(types.into_iter().map(|element| word(element.name(), Some(element)))),
-            _ => choices.push(Choice { label: item.text().unwrap_or_default().into(), value: item.clone(), grouped: None }),
+            (Some((first, last)), _) if last < first => {
+                return Err(item
+                    .error("the range is empty")
+                    .help("put the lower number first"));
+            }
+            (Some((first, last)), _) => choices.extend(
+                (first..=last)
+                    .take(MAX_COMBINATIONS + 1)
+                    .map(|number| word(&number.to_string(), None)),
+            ),
+            (_, Some(types)) => choices.extend(
+                types
+                    .into_iter()
+                    .map(|element| word(element.name(), Some(element))),
+            ),
+            _ => choices.push(Choice {
+                label: item.text().unwrap_or_default().into(),
+                value: item.clone(),
+                grouped: None,
+            }),
         }
         if choices.len() > MAX_COMBINATIONS {
             return Err(too_many(list));
@@ -81,11 +120,18 @@ fn expand(list: &Node) -> Result<Vec<Choice>> {
 fn check_labels(choices: &[Choice]) -> Result<()> {
     let mut seen: rustc_hash::FxHashSet<&str> = Default::default();
     for Choice { label, value, .. } in choices {
-        if label.is_empty() || label.contains(|c: char| c.is_whitespace() || c.is_control() || c == '=') || label.contains("::") {
-            return Err(value.error("this value cannot be part of a test's name").help("write the axis as a map from labels to values, such as `{small: …}`"));
+        if label.is_empty()
+            || label.contains(|c: char| c.is_whitespace() || c.is_control() || c == '=')
+            || label.contains("::")
+        {
+            return Err(value
+                .error("this value cannot be part of a test's name")
+                .help("write the axis as a map from labels to values, such as `{small: …}`"));
         }
         if !seen.insert(label) {
-            return Err(value.error(format!("`{label}` is on its axis twice")).help("remove one"));
+            return Err(value
+                .error(format!("`{label}` is on its axis twice"))
+                .help("remove one"));
         }
     }
     Ok(())
@@ -98,15 +144,29 @@ impl Matrix {
         for (name, values) in node.entries()?.iter().rev() {
             let choices: Vec<Choice> = match &values.value {
                 Value::Map(entries) => (entries.iter())
-                    .map(|(label, value)| Ok(Choice { label: label.text()?.into(), value: value.clone(), grouped: None }))
+                    .map(|(label, value)| {
+                        Ok(Choice {
+                            label: label.text()?.into(),
+                            value: value.clone(),
+                            grouped: None,
+                        })
+                    })
                     .collect::<Result<_>>()?,
                 _ => expand(values)?,
             };
             if choices.is_empty() {
-                return Err(name.error("this axis has no value").help("list some, such as `[1, 2]`"));
+                return Err(name
+                    .error("this axis has no value")
+                    .help("list some, such as `[1, 2]`"));
             }
-            if !name.text()?.chars().all(|c| c.is_alphanumeric() || c == '_') {
-                return Err(name.error("this cannot be an axis's name").help("use letters, digits and `_`"));
+            if !name
+                .text()?
+                .chars()
+                .all(|c| c.is_alphanumeric() || c == '_')
+            {
+                return Err(name
+                    .error("this cannot be an axis's name")
+                    .help("use letters, digits and `_`"));
             }
             if names_tests {
                 check_labels(&choices)?;
@@ -115,47 +175,97 @@ impl Matrix {
             if next > MAX_COMBINATIONS {
                 return Err(too_many(node));
             }
-            axes.insert(0, Axis { name: name.text()?.into(), choices, stride });
+            axes.insert(
+                0,
+                Axis {
+                    name: name.text()?.into(),
+                    choices,
+                    stride,
+                },
+            );
             stride = next;
         }
         Ok(Self { axes })
     }
 
     fn choices(&self, combination: usize) -> impl Iterator<Item = (&Axis, &Choice)> {
-        self.axes.iter().map(move |axis| (axis, &axis.choices[combination / axis.stride % axis.choices.len()]))
+        self.axes.iter().map(move |axis| {
+            (
+                axis,
+                &axis.choices[combination / axis.stride % axis.choices.len()],
+            )
+        })
     }
 
     /// All but those with a type from a group on which `$op` is not defined.
     pub fn combinations(&self) -> impl Iterator<Item = usize> {
         let count: usize = self.axes.iter().map(|axis| axis.choices.len()).product();
         (0..count).filter(|&combination| {
-            let op = || -> Option<Op> { read_op(&self.choices(combination).find(|(axis, _)| &*axis.name == "op")?.1.value).ok() };
-            (self.choices(combination).filter_map(|(_, choice)| choice.grouped)).all(|element| op().is_none_or(|op| op.takes(element)))
+            let op = || -> Option<Op> {
+                read_op(
+                    &self
+                        .choices(combination)
+                        .find(|(axis, _)| &*axis.name == "op")?
+                        .1
+                        .value,
+                )
+                .ok()
+            };
+            (self
+                .choices(combination)
+                .filter_map(|(_, choice)| choice.grouped))
+            .all(|element| op().is_none_or(|op| op.takes(element)))
         })
     }
 
     pub fn bindings(&self, combination: usize) -> Vec<(&str, &Node)> {
-        self.choices(combination).map(|(axis, choice)| (&*axis.name, &choice.value)).collect()
+        self.choices(combination)
+            .map(|(axis, choice)| (&*axis.name, &choice.value))
+            .collect()
     }
 
     pub fn suffix(&self, combination: usize) -> String {
-        self.choices(combination).flat_map(|(axis, choice)| ["::", &axis.name, "=", &choice.label]).collect()
+        self.choices(combination)
+            .flat_map(|(axis, choice)| ["::", &axis.name, "=", &choice.label])
+            .collect()
     }
 
     pub fn selection(&self, node: &Node) -> Result<Selection> {
         let mut selection: Vec<(usize, Vec<bool>)> = Vec::new();
         for (key, values) in node.entries()? {
             let name: &str = key.text()?;
-            let unknown = || Error::unknown("axis", name, self.axes.iter().map(|axis| &*axis.name)).at(&key.location);
-            let index: usize = self.axes.iter().position(|axis| &*axis.name == name).ok_or_else(unknown)?;
+            let unknown = || {
+                Error::unknown("axis", name, self.axes.iter().map(|axis| &*axis.name))
+                    .at(&key.location)
+            };
+            let index: usize = self
+                .axes
+                .iter()
+                .position(|axis| &*axis.name == name)
+                .ok_or_else(unknown)?;
             let choices: &[Choice] = &self.axes[index].choices;
             let mut meant: Vec<bool> = vec![false; choices.len()];
-            for Choice { label, value, grouped } in expand(values)? {
-                match choices.iter().position(|choice| choice.label.eq_ignore_ascii_case(&label)) {
+            for Choice {
+                label,
+                value,
+                grouped,
+            } in expand(values)?
+            {
+                match choices
+                    .iter()
+                    .position(|choice| choice.label.eq_ignore_ascii_case(&label))
+                {
                     Some(choice) => meant[choice] = true,
                     // A list that several cases share may name a type that this one lacks.
                     None if grouped.is_some() || read_type(&value).is_ok() => {}
-                    None => return Err(Error::unknown("value", &label, choices.iter().map(|choice| &*choice.label)).at(&value.location)),
+                    None => {
+                        return Err(Error::unknown(
+                            "value",
+                            &label,
+                            choices.iter().map(|choice| &*choice.label),
+                        )
+                        .at(&value.location));
+                    }
                 }
             }
             selection.push((index, meant));
@@ -164,6 +274,7 @@ impl Matrix {
     }
 
     pub fn selects(&self, selection: &Selection, combination: usize) -> bool {
-        (selection.0.iter()).all(|(axis, meant)| meant[combination / self.axes[*axis].stride % meant.len()])
+        (selection.0.iter())
+            .all(|(axis, meant)| meant[combination / self.axes[*axis].stride % meant.len()])
     }
 }

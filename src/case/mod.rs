@@ -6,6 +6,7 @@
 mod emit;
 mod flatten;
 mod header;
+mod loose;
 mod matrix;
 mod ranks;
 mod shape;
@@ -19,6 +20,7 @@ mod window;
 mod words;
 
 pub use header::Case;
+pub use loose::{from_json, measure_layout};
 
 use self::header::RankNeed;
 use self::substitute::Substitution;
@@ -37,7 +39,19 @@ const MAX_TESTS: usize = 200_000;
 
 /// A test is in its own profile and in every later one.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    clap::ValueEnum,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Profile {
@@ -76,12 +90,16 @@ impl Test {
         if job_ranks < least {
             return Ok(Compiled::Skip(format!("it needs {least} ranks")));
         }
-        self.build(ranks).map(Compiled::Program).map_err(|error| self.blame(error))
+        self.build(ranks)
+            .map(Compiled::Program)
+            .map_err(|error| self.blame(error))
     }
 
     /// Says which test an error about its case is about.
     pub fn blame(&self, error: Error) -> Error {
-        error.at(&self.case.location).note(format!("in test {}", self.name))
+        error
+            .at(&self.case.location)
+            .note(format!("in test {}", self.name))
     }
 
     /// The smallest job that runs it.
@@ -97,7 +115,11 @@ impl Test {
         let mut builder: Builder = Builder::new(ranks);
         builder.step(&case.location, "the start");
         let program: &mut Program = builder.program();
-        (program.standard, program.literal, program.requirements.unified) = (case.standard, case.advisory, case.unified);
+        (
+            program.standard,
+            program.literal,
+            program.requirements.unified,
+        ) = (case.standard, case.advisory, case.unified);
         let steps: &[Node] = body.require("steps")?.list()?;
         let starts_with = |word: &str| steps.first().is_some_and(|step| step.get(word).is_some());
         let compile = match (starts_with("sparse"), starts_with("graph")) {
@@ -106,7 +128,12 @@ impl Test {
             _ => return emit::program(&body, substitution, builder),
         };
         substitute::refuse_unbound(&body)?;
-        compile(steps, body.get("window"), case.folder.as_deref(), &mut builder)?;
+        compile(
+            steps,
+            body.get("window"),
+            case.folder.as_deref(),
+            &mut builder,
+        )?;
         builder.step(&case.location, "the end");
         Ok(builder.finish())
     }
@@ -114,13 +141,30 @@ impl Test {
 
 pub fn builtin() -> Result<Vec<Test>> {
     // The simplest come first, so that a broken MPI is told of its plainest fault first.
-    const ORDER: [&str; 8] = ["window", "rma", "sync", "atomic", "datatype", "sparse", "tensor", "errors"];
+    const ORDER: [&str; 8] = [
+        "window", "rma", "sync", "atomic", "datatype", "sparse", "tensor", "errors",
+    ];
     let mut files: Vec<&File> = BUILTIN.dirs().flat_map(Dir::files).collect();
-    files.sort_by_key(|file| (ORDER.iter().position(|folder| file.path().starts_with(folder)), file.path()));
-    gather(files.into_par_iter().map(|file| {
-        let name: String = format!("cases/{}", file.path().display());
-        tests_of(&yaml::parse(&name, file.contents_utf8().unwrap_or_default())?, None)
-    }).collect())
+    files.sort_by_key(|file| {
+        (
+            ORDER
+                .iter()
+                .position(|folder| file.path().starts_with(folder)),
+            file.path(),
+        )
+    });
+    gather(
+        files
+            .into_par_iter()
+            .map(|file| {
+                let name: String = format!("cases/{}", file.path().display());
+                tests_of(
+                    &yaml::parse(&name, file.contents_utf8().unwrap_or_default())?,
+                    None,
+                )
+            })
+            .collect(),
+    )
 }
 
 /// The tests of a file, or of the files under a folder.
@@ -129,10 +173,15 @@ pub fn load(file_or_folder: &Path) -> Result<Vec<Test>> {
     let read = |file: &std::path::PathBuf| -> Result<Vec<Test>> {
         let tests: Vec<Test> = tests_of(&yaml::read(file)?, file.parent())?;
         count += tests.len();
-        tests.last().map_or(Ok(()), |last| check_count(count, &last.case))?;
+        tests
+            .last()
+            .map_or(Ok(()), |last| check_count(count, &last.case))?;
         Ok(tests)
     };
-    let all: Vec<Vec<Test>> = yaml::files(file_or_folder)?.iter().map(read).collect::<Result<_>>()?;
+    let all: Vec<Vec<Test>> = yaml::files(file_or_folder)?
+        .iter()
+        .map(read)
+        .collect::<Result<_>>()?;
     gather(all.into_iter().map(Ok).collect())
 }
 
@@ -147,7 +196,9 @@ pub fn schema() -> serde_json::Value {
 
 fn check_count(tests: usize, case: &Case) -> Result<()> {
     match tests > MAX_TESTS {
-        true => Err(Error::new(format!("there are more than {MAX_TESTS} tests")).at(&case.location).help("sweep values inside a test, with `for`")),
+        true => Err(Error::new(format!("there are more than {MAX_TESTS} tests"))
+            .at(&case.location)
+            .help("sweep values inside a test, with `for`")),
         false => Ok(()),
     }
 }
@@ -155,7 +206,9 @@ fn check_count(tests: usize, case: &Case) -> Result<()> {
 fn tests_of(root: &Node, folder: Option<&Path>) -> Result<Vec<Test>> {
     let cases: &[Node] = match root.value {
         yaml::Value::Null => &[],
-        _ => root.list().map_err(|error| error.help("a file is a list of cases: start each with `- name: …`"))?,
+        _ => root.list().map_err(|error| {
+            error.help("a file is a list of cases: start each with `- name: …`")
+        })?,
     };
     let mut tests: Vec<Test> = Vec::new();
     for node in cases {
@@ -163,10 +216,17 @@ fn tests_of(root: &Node, folder: Option<&Path>) -> Result<Vec<Test>> {
         let before: usize = tests.len();
         for (combination, profile) in case.combinations() {
             let name: String = format!("{}{}", case.name, case.matrix.suffix(combination));
-            tests.push(Test { name, case: Arc::clone(&case), profile, combination });
+            tests.push(Test {
+                name,
+                case: Arc::clone(&case),
+                profile,
+                combination,
+            });
         }
         if tests.len() == before {
-            return Err(node.error("this case has no test").help("give each axis a value, and `exclude` less"));
+            return Err(node
+                .error("this case has no test")
+                .help("give each axis a value, and `exclude` less"));
         }
         check_count(tests.len(), &case)?;
     }
@@ -174,7 +234,10 @@ fn tests_of(root: &Node, folder: Option<&Path>) -> Result<Vec<Test>> {
 }
 
 fn gather(files: Vec<Result<Vec<Test>>>) -> Result<Vec<Test>> {
-    let tests: Vec<Test> = files.into_iter().collect::<Result<Vec<Vec<Test>>>>()?.concat();
+    let tests: Vec<Test> = files
+        .into_iter()
+        .collect::<Result<Vec<Vec<Test>>>>()?
+        .concat();
     refuse_duplicates(&tests)?;
     Ok(tests)
 }
@@ -182,7 +245,10 @@ fn gather(files: Vec<Result<Vec<Test>>>) -> Result<Vec<Test>> {
 pub fn refuse_duplicates(tests: &[Test]) -> Result<()> {
     let mut seen: FxHashMap<&str, &Arc<Case>> = FxHashMap::default();
     for Test { case, .. } in tests {
-        if let Some(first) = seen.insert(&case.name, case).filter(|first| !Arc::ptr_eq(first, case)) {
+        if let Some(first) = seen
+            .insert(&case.name, case)
+            .filter(|first| !Arc::ptr_eq(first, case))
+        {
             return Err(Error::new(format!("two cases are named `{}`", case.name))
                 .at(&case.location)
                 .note(format!("the first is at {}", first.location))

@@ -39,32 +39,55 @@ impl Ranks {
     }
 
     pub fn read(node: &Node) -> Result<Self> {
-        let word = |item: &Node| match item.text()?.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
+        let word = |item: &Node| match item
+            .text()?
+            .starts_with(|c: char| c.is_ascii_digit() || c == '-')
+        {
             true => item.integer::<u16>().map(|rank| Word::Number(rank.into())),
             false => item.choice("rank", &WORDS),
         };
         if super::words::is_null(node) {
-            return Err(node.error("no rank is named").help("write one, such as `0` or `next`"));
+            return Err(node
+                .error("no rank is named")
+                .help("write one, such as `0` or `next`"));
         }
-        node.one_or_many().iter().map(word).collect::<Result<_>>().map(Self)
+        node.one_or_many()
+            .iter()
+            .map(word)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     /// For `by`, where nothing is relative to the rank that asks.
     pub fn read_actors(node: &Node) -> Result<Self> {
         let ranks: Self = Self::read(node)?;
-        match ranks.0.iter().all(|word| matches!(word, Word::Number(_) | Word::Last | Word::All | Word::Others)) {
+        match ranks.0.iter().all(|word| {
+            matches!(
+                word,
+                Word::Number(_) | Word::Last | Word::All | Word::Others
+            )
+        }) {
             true => Ok(ranks),
-            false => Err(node.error("`by` takes numbers, `last`, `all` and `others`").help("name the ranks that run the step")),
+            false => Err(node
+                .error("`by` takes numbers, `last`, `all` and `others`")
+                .help("name the ranks that run the step")),
         }
     }
 
     /// As rank `me` of `size` means them.
     pub fn resolve(&self, me: usize, size: usize) -> Result<SmallVec<[i32; 4]>> {
-        let (me, size, mut ranks): (i32, i32, SmallVec<[i32; 4]>) = (me as i32, size as i32, SmallVec::new());
+        let (me, size, mut ranks): (i32, i32, SmallVec<[i32; 4]>) =
+            (me as i32, size as i32, SmallVec::new());
         for &word in &self.0 {
             match word {
                 Word::Number(rank) if rank >= size => {
-                    return Err(Error::new(format!("there is no rank {rank} in a window of {size}")).help(format!("use `last` or `next`, or add `ranks: \">={}\"` to the case", rank + 1)));
+                    return Err(Error::new(format!(
+                        "there is no rank {rank} in a window of {size}"
+                    ))
+                    .help(format!(
+                        "use `last` or `next`, or add `ranks: \">={}\"` to the case",
+                        rank + 1
+                    )));
                 }
                 Word::Number(rank) => ranks.push(rank),
                 Word::Last => ranks.push(size - 1),

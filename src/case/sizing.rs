@@ -37,9 +37,14 @@ impl Fitted {
     pub fn pattern(&self, element: Type) -> Pattern {
         let ((sums, products), scalar): ((u32, u32), Scalar) = (self.depths, element.scalars().0);
         if sums + products == 0 || matches!(scalar, Scalar::Unsigned(_) | Scalar::Bool) {
-            return if self.logical { Pattern::Truth } else { Pattern::Any };
+            return if self.logical {
+                Pattern::Truth
+            } else {
+                Pattern::Any
+            };
         }
-        let carries: u32 = (sums + 1).next_power_of_two().ilog2() + products * u32::from(element.family() == Family::Complex);
+        let carries: u32 = (sums + 1).next_power_of_two().ilog2()
+            + products * u32::from(element.family() == Family::Complex);
         Pattern::Bounded((scalar.precision().saturating_sub(carries) / (products + 1)).max(1) as u8)
     }
 }
@@ -51,11 +56,20 @@ impl Placed<'_> {
         let size: i64 = plan.count(target) as i64;
         Ok(match (self.at, self.count) {
             (At::Element(at), Count::Given(count)) => (at, count),
-            (At::Element(_), _) if self.transfer.layout.is_some() => return Err(Error::new("`count: whole` takes no layout").help("give a number")),
-            (At::Element(at), _) => (at, (size - at).max(0) * plan.element.extent() as i64 / self.transfer.element.extent() as i64),
+            (At::Element(_), _) if self.transfer.layout.is_some() => {
+                return Err(Error::new("`count: whole` takes no layout").help("give a number"));
+            }
+            (At::Element(at), _) => (
+                at,
+                (size - at).max(0) * plan.element.extent() as i64
+                    / self.transfer.element.extent() as i64,
+            ),
             (_, Count::Given(count)) => {
                 let grain: i64 = grain(self.transfer, plan, target);
-                ((size - reach(self.transfer, count, plan)?.end).div_euclid(grain) * grain, count)
+                (
+                    (size - reach(self.transfer, count, plan)?.end).div_euclid(grain) * grain,
+                    count,
+                )
             }
             _ => unreachable!("flattening refuses it"),
         })
@@ -84,19 +98,33 @@ pub fn fit(windows: &[Declared], items: &[Item]) -> Result<Vec<Fitted>> {
         Item::Plain(step, _) => {
             let usage: &mut Usage = &mut usages[step.window];
             match &step.action {
-                Action::Aimed(Aimed::Lock(..), _) | Action::Synchronize(Synchronize::LockAll(_)) => usage.locked = true,
-                Action::Until { at, .. } => (usage.end, usage.polled) = (usage.end.max(at + 1), true),
+                Action::Aimed(Aimed::Lock(..), _)
+                | Action::Synchronize(Synchronize::LockAll(_)) => usage.locked = true,
+                Action::Until { at, .. } => {
+                    (usage.end, usage.polled) = (usage.end.max(at + 1), true)
+                }
                 Action::Create { .. } => usage.creates = true,
-                Action::Regions { starts, len: Some(len), .. } => {
+                Action::Regions {
+                    starts,
+                    len: Some(len),
+                    ..
+                } => {
                     let count: usize = *len as usize / windows[step.window].plan.element.extent();
-                    (usage.end, usage.attaches) = (usage.end.max(starts.last().map_or(0, |at| at + count)), true);
+                    (usage.end, usage.attaches) = (
+                        usage.end.max(starts.last().map_or(0, |at| at + count)),
+                        true,
+                    );
                 }
                 _ => {}
             }
         }
         _ => {}
     });
-    (0..).zip(windows).zip(&usages).map(|((id, declared), usage)| fit_one(id, declared, usage)).collect()
+    (0..)
+        .zip(windows)
+        .zip(&usages)
+        .map(|((id, declared), usage)| fit_one(id, declared, usage))
+        .collect()
 }
 
 fn fit_one(id: WindowId, declared: &Declared, usage: &Usage) -> Result<Fitted> {
@@ -106,7 +134,11 @@ fn fit_one(id: WindowId, declared: &Declared, usage: &Usage) -> Result<Fitted> {
         for placed in &usage.transfers {
             let (at, count): (i64, i64) = match (placed.at, placed.count) {
                 (At::Element(at), Count::Given(count)) => (at, count),
-                _ => return Err(Error::new("`last` and `whole` need the window's size").at(&placed.step.location).help("give the window a `count`")),
+                _ => {
+                    return Err(Error::new("`last` and `whole` need the window's size")
+                        .at(&placed.step.location)
+                        .help("give the window a `count`"));
+                }
             };
             end = end.max(at + reach(placed.transfer, count, &plan)?.end);
         }
@@ -120,12 +152,24 @@ fn fit_one(id: WindowId, declared: &Declared, usage: &Usage) -> Result<Fitted> {
         false if moves_data => Publish::Fence,
         false => Publish::Never,
     };
-    let with_op = |op: Op| usage.transfers.iter().filter(move |placed| placed.transfer.verb.has_op() && placed.transfer.op == op);
+    let with_op = |op: Op| {
+        usage
+            .transfers
+            .iter()
+            .filter(move |placed| placed.transfer.verb.has_op() && placed.transfer.op == op)
+    };
     let depth = |op: Op| -> Result<u32> {
         let mut edges: Vec<(i32, i64, i32)> = Vec::new();
-        for placed in with_op(op).filter(|placed| !matches!(placed.transfer.element.scalars().0, Scalar::Unsigned(_))) {
-            let span: Range<i64> = placed.span(&plan).map_err(|error| error.at(&placed.step.location))?;
-            edges.extend([(placed.target, span.start, 1), (placed.target, span.end, -1)]);
+        for placed in with_op(op)
+            .filter(|placed| !matches!(placed.transfer.element.scalars().0, Scalar::Unsigned(_)))
+        {
+            let span: Range<i64> = placed
+                .span(&plan)
+                .map_err(|error| error.at(&placed.step.location))?;
+            edges.extend([
+                (placed.target, span.start, 1),
+                (placed.target, span.end, -1),
+            ]);
         }
         edges.sort_unstable();
         let depths = edges.iter().scan(0, |depth: &mut i32, edge| {
@@ -135,8 +179,15 @@ fn fit_one(id: WindowId, declared: &Declared, usage: &Usage) -> Result<Fitted> {
         Ok(depths.max().unwrap_or(0) as u32)
     };
     let depths: (u32, u32) = (depth(Op::Sum)?, depth(Op::Prod)?);
-    let logical: bool = [Op::Land, Op::Lor, Op::Lxor].into_iter().any(|op| with_op(op).next().is_some());
-    let mut fitted: Fitted = Fitted { window: OpenWindow { id, plan }, depths, logical, explicit: usage.creates };
+    let logical: bool = [Op::Land, Op::Lor, Op::Lxor]
+        .into_iter()
+        .any(|op| with_op(op).next().is_some());
+    let mut fitted: Fitted = Fitted {
+        window: OpenWindow { id, plan },
+        depths,
+        logical,
+        explicit: usage.creates,
+    };
     if let Init::Pattern(_) = fitted.window.plan.init {
         fitted.window.plan.init = Init::Pattern(fitted.pattern(fitted.window.plan.element));
     }

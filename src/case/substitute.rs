@@ -25,13 +25,22 @@ impl Substitution {
 
     /// A `$name` that `bindings` lacks stays, for a block further in.
     pub fn apply(&mut self, node: &Node, bindings: &[(&str, &Node)]) -> Result<Node> {
-        Ok(self.changed(node, bindings, 0)?.unwrap_or_else(|| node.clone()))
+        Ok(self
+            .changed(node, bindings, 0)?
+            .unwrap_or_else(|| node.clone()))
     }
 
-    fn changed(&mut self, node: &Node, bindings: &[(&str, &Node)], depth: usize) -> Result<Option<Node>> {
+    fn changed(
+        &mut self,
+        node: &Node,
+        bindings: &[(&str, &Node)],
+        depth: usize,
+    ) -> Result<Option<Node>> {
         self.visits += 1;
         if self.visits > MAX_VISITS || depth > MAX_DEPTH {
-            return Err(node.error("the case grows too large once its axes are filled in").help("use fewer turns, or fewer axes inside the values of others"));
+            return Err(node
+                .error("the case grows too large once its axes are filled in")
+                .help("use fewer turns, or fewer axes inside the values of others"));
         }
         let value: Option<Value> = match &node.value {
             Value::List(items) => {
@@ -49,13 +58,22 @@ impl Substitution {
                 // Inside a `for`, its own axes hide those of the same name.
                 let inner: &[(&str, &Node)] = match node.get("for") {
                     Some(axes) => {
-                        unshadowed = bindings.iter().copied().filter(|(name, _)| axes.get(name).is_none()).collect();
+                        unshadowed = bindings
+                            .iter()
+                            .copied()
+                            .filter(|(name, _)| axes.get(name).is_none())
+                            .collect();
                         &unshadowed
                     }
                     None => bindings,
                 };
                 for (index, (key, value)) in entries.iter().enumerate() {
-                    let scope: &[(&str, &Node)] = if matches!(&key.value, Value::Scalar { text, .. } if &**text == "do") { inner } else { bindings };
+                    let scope: &[(&str, &Node)] = if matches!(&key.value, Value::Scalar { text, .. } if &**text == "do")
+                    {
+                        inner
+                    } else {
+                        bindings
+                    };
                     if let Some(name) = self.changed(key, bindings, depth + 1)? {
                         new.get_or_insert_with(|| entries.to_vec())[index].0.value = name.value;
                     }
@@ -66,11 +84,15 @@ impl Substitution {
                 new.map(|entries| Value::Map(entries.into()))
             }
             _ => {
-                let bound = axis_of(node).and_then(|axis| bindings.iter().find(|(name, _)| *name == axis));
+                let bound =
+                    axis_of(node).and_then(|axis| bindings.iter().find(|(name, _)| *name == axis));
                 return Ok(bound.map(|&(_, value)| value.clone()));
             }
         };
-        Ok(value.map(|value| Node { value, location: node.location.clone() }))
+        Ok(value.map(|value| Node {
+            value,
+            location: node.location.clone(),
+        }))
     }
 }
 
@@ -81,7 +103,9 @@ pub fn refuse_unbound(node: &Node) -> Result<()> {
         (Value::Map(entries), _) => (entries.iter())
             .filter(|(key, _)| !matches!(key.text(), Ok("do" | "for")))
             .try_for_each(|(key, value)| refuse_unbound(key).and_then(|()| refuse_unbound(value))),
-        (Value::Scalar { quoted: false, .. }, Some(axis)) => Err(node.error(format!("unknown axis `${axis}`")).help(format!("add `{axis}` to `matrix`, or correct its spelling"))),
+        (Value::Scalar { quoted: false, .. }, Some(axis)) => Err(node
+            .error(format!("unknown axis `${axis}`"))
+            .help(format!("add `{axis}` to `matrix`, or correct its spelling"))),
         _ => Ok(()),
     }
 }

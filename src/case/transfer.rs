@@ -2,7 +2,9 @@
 
 use super::ranks::Ranks;
 use super::shape::Shape;
-use super::words::{flag, is_null, is_word, read_elements, read_op, read_type, signed, unsigned, unsigned_or};
+use super::words::{
+    flag, is_null, is_word, read_elements, read_op, read_type, signed, unsigned, unsigned_or,
+};
 use crate::error::{Error, Result};
 use crate::wire::types::{Op, Type};
 use crate::yaml::{Node, Value};
@@ -81,7 +83,10 @@ impl Verb {
     }
 
     pub fn has_op(self) -> bool {
-        matches!(self, Self::Accumulate | Self::GetAccumulate | Self::FetchAndOp)
+        matches!(
+            self,
+            Self::Accumulate | Self::GetAccumulate | Self::FetchAndOp
+        )
     }
 
     fn keys(self) -> Vec<&'static str> {
@@ -94,10 +99,27 @@ impl Verb {
             (self.has_op(), &["op"]),
             (self == Self::CompareAndSwap, &["compare"]),
             (!self.is_local(), &["origin_at"]),
-            (!self.is_local() && !is_single, &["layout", "origin_layout", "request", "large", "free_layouts"]),
-            (matches!(self, Self::Get | Self::GetAccumulate), &["result_layout"]),
+            (
+                !self.is_local() && !is_single,
+                &[
+                    "layout",
+                    "origin_layout",
+                    "request",
+                    "large",
+                    "free_layouts",
+                ],
+            ),
+            (
+                matches!(self, Self::Get | Self::GetAccumulate),
+                &["result_layout"],
+            ),
         ];
-        groups.into_iter().filter(|group| group.0).flat_map(|group| group.1).copied().collect()
+        groups
+            .into_iter()
+            .filter(|group| group.0)
+            .flat_map(|group| group.1)
+            .copied()
+            .collect()
     }
 }
 
@@ -111,26 +133,42 @@ fn read_data(node: Option<&Node>, element: Type) -> Result<Data> {
             node.allow_keys(&["at"])?;
             Data::OwnWindow(unsigned(node.require("at")?)?)
         }
-        Value::Scalar { text, .. } if text.starts_with(|c: char| c.is_alphabetic() || c == '_') => Data::Named(text.to_string()),
+        Value::Scalar { text, .. } if text.starts_with(|c: char| c.is_alphabetic() || c == '_') => {
+            Data::Named(text.to_string())
+        }
         _ => Data::Values(read_elements(node, element)?),
     })
 }
 
 /// An op that shows an update that is lost or applied twice, where the type has one.
 fn default_op(element: Type) -> Op {
-    [Op::Sum, Op::Bxor, Op::Lxor, Op::Maxloc].into_iter().find(|op| op.takes(element)).unwrap_or(Op::Replace)
+    [Op::Sum, Op::Bxor, Op::Lxor, Op::Maxloc]
+        .into_iter()
+        .find(|op| op.takes(element))
+        .unwrap_or(Op::Replace)
 }
 
 impl Transfer {
     pub fn read(verb: Verb, requested: bool, map: &Node, window_type: Type) -> Result<Self> {
         map.allow_keys(&verb.keys())?;
         let element: Type = map.get("type").map_or(Ok(window_type), read_type)?;
-        let shape = |key: &str| map.get(key).filter(|node| !is_null(node)).map(|node| Shape::read(node, element)).transpose();
+        let shape = |key: &str| {
+            map.get(key)
+                .filter(|node| !is_null(node))
+                .map(|node| Shape::read(node, element))
+                .transpose()
+        };
         let targets: Option<&Node> = match (map.get("to"), map.get("from")) {
-            (Some(_), Some(both)) => return Err(both.error("both `to` and `from` are given").help("remove one")),
+            (Some(_), Some(both)) => {
+                return Err(both
+                    .error("both `to` and `from` are given")
+                    .help("remove one"));
+            }
             (None, None) if !verb.is_local() => {
                 let key: &str = if verb.writes() { "to" } else { "from" };
-                return Err(Error::new(format!("missing key `{key}`")).help(format!("add `{key}: next`")));
+                return Err(
+                    Error::new(format!("missing key `{key}`")).help(format!("add `{key}: next`"))
+                );
             }
             (to, from) => to.or(from),
         };
@@ -163,7 +201,9 @@ impl Transfer {
             result_layout: shape("result_layout")?,
             origin_at: unsigned_or(map, "origin_at", 0)?,
             request: match map.get("request") {
-                Some(name) if !is_word(name, "true") && !is_word(name, "false") => Some(name.text()?.to_owned()),
+                Some(name) if !is_word(name, "true") && !is_word(name, "false") => {
+                    Some(name.text()?.to_owned())
+                }
                 _ => flag(map, "request", requested)?.then(String::new),
             },
             large: flag(map, "large", false)?,

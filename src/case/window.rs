@@ -7,10 +7,28 @@ use crate::wire::instruction::{Comm, CommId, Flavor};
 use crate::wire::types::Type;
 use crate::yaml::Node;
 
-const KEYS: [&str; 12] = ["flavor", "comm", "split_type", "type", "count", "disp_unit", "memory", "offset", "pad", "info", "init", "large"];
+const KEYS: [&str; 12] = [
+    "flavor",
+    "comm",
+    "split_type",
+    "type",
+    "count",
+    "disp_unit",
+    "memory",
+    "offset",
+    "pad",
+    "info",
+    "init",
+    "large",
+];
 const MAX_WINDOWS: usize = 256;
 
-const FLAVORS: [(&str, Flavor); 4] = [("create", Flavor::Create), ("allocate", Flavor::Allocate), ("shared", Flavor::Shared), ("dynamic", Flavor::Dynamic)];
+const FLAVORS: [(&str, Flavor); 4] = [
+    ("create", Flavor::Create),
+    ("allocate", Flavor::Allocate),
+    ("shared", Flavor::Shared),
+    ("dynamic", Flavor::Dynamic),
+];
 
 /// A rank's arguments, given that rank and the number of ranks.
 type Recipe = fn(i32, i32) -> Comm;
@@ -19,10 +37,26 @@ const COMMS: [(&str, Recipe); 7] = [
     ("world", |_, _| Comm::World),
     ("self", |_, _| Comm::Alone),
     ("dup", |_, _| Comm::Dup { of: 0 }),
-    ("reversed", |rank, ranks| Comm::Split { of: 0, color: 0, key: ranks - rank }),
-    ("rotated", |rank, ranks| Comm::Split { of: 0, color: 0, key: (rank + 1) % ranks }),
-    ("pairs", |rank, _| Comm::Split { of: 0, color: rank / 2, key: rank }),
-    ("parity", |rank, _| Comm::Split { of: 0, color: rank % 2, key: rank }),
+    ("reversed", |rank, ranks| Comm::Split {
+        of: 0,
+        color: 0,
+        key: ranks - rank,
+    }),
+    ("rotated", |rank, ranks| Comm::Split {
+        of: 0,
+        color: 0,
+        key: (rank + 1) % ranks,
+    }),
+    ("pairs", |rank, _| Comm::Split {
+        of: 0,
+        color: rank / 2,
+        key: rank,
+    }),
+    ("parity", |rank, _| Comm::Split {
+        of: 0,
+        color: rank % 2,
+        key: rank,
+    }),
 ];
 
 /// A window as written. `sizing` fills in what the steps decide.
@@ -36,16 +70,29 @@ pub struct Declared {
 
 pub fn read_all(body: &Node, builder: &mut Builder) -> Result<Vec<Declared>> {
     match (body.get("window"), body.get("windows")) {
-        (Some(_), Some(both)) => Err(both.error("the case has both `window` and `windows`").help("move the first into `windows`, under a name")),
+        (Some(_), Some(both)) => Err(both
+            .error("the case has both `window` and `windows`")
+            .help("move the first into `windows`, under a name")),
         (Some(one), None) => Ok(vec![read("window", one, builder)?]),
-        (None, Some(many)) if (1..=MAX_WINDOWS).contains(&many.entries()?.len()) => (many.entries()?.iter()).map(|(name, one)| read(name.text()?, one, builder)).collect(),
-        (None, Some(many)) => Err(many.error(format!("a case has 1 to {MAX_WINDOWS} windows")).help("write `windows: {name: {flavor: …}}`")),
-        (None, None) => Err(body.error("missing key `window`").help("add `window: {flavor: allocate, type: int32}`")),
+        (None, Some(many)) if (1..=MAX_WINDOWS).contains(&many.entries()?.len()) => {
+            (many.entries()?.iter())
+                .map(|(name, one)| read(name.text()?, one, builder))
+                .collect()
+        }
+        (None, Some(many)) => Err(many
+            .error(format!("a case has 1 to {MAX_WINDOWS} windows"))
+            .help("write `windows: {name: {flavor: …}}`")),
+        (None, None) => Err(body
+            .error("missing key `window`")
+            .help("add `window: {flavor: allocate, type: int32}`")),
     }
 }
 
 fn read_comm(node: &Node, builder: &mut Builder) -> Result<CommId> {
-    let (recipe, ranks): (Recipe, i32) = (node.choice_after("comm_", "communicator", &COMMS)?, builder.ranks() as i32);
+    let (recipe, ranks): (Recipe, i32) = (
+        node.choice_after("comm_", "communicator", &COMMS)?,
+        builder.ranks() as i32,
+    );
     Ok(match recipe(0, ranks) {
         Comm::World => 0,
         _ => builder.comm(|rank| recipe(rank as i32, ranks)),
@@ -57,27 +104,46 @@ fn read(name: &str, node: &Node, builder: &mut Builder) -> Result<Declared> {
     node.allow_keys(&KEYS)?;
     let numbers = |key: &str| -> Result<Vec<usize>> {
         match node.get(key) {
-            Some(list) if list.one_or_many().is_empty() => Err(list.error(format!("`{key}` is empty")).help("write a number, or remove the key")),
-            list => list.map_or(&[][..], Node::one_or_many).iter().map(unsigned).collect(),
+            Some(list) if list.one_or_many().is_empty() => Err(list
+                .error(format!("`{key}` is empty"))
+                .help("write a number, or remove the key")),
+            list => list
+                .map_or(&[][..], Node::one_or_many)
+                .iter()
+                .map(unsigned)
+                .collect(),
         }
     };
-    let flavor: Flavor = node.get("flavor").map_or(Ok(Flavor::Allocate), |word| word.choice_after("win_flavor_", "flavor", &FLAVORS))?;
+    let flavor: Flavor = node.get("flavor").map_or(Ok(Flavor::Allocate), |word| {
+        word.choice_after("win_flavor_", "flavor", &FLAVORS)
+    })?;
     let element: Type = node.get("type").map_or(Ok(Type::Int32), read_type)?;
     let mut plan: WindowPlan = WindowPlan::new(flavor, element, numbers("count")?);
     if let Some(units) = node.get("disp_unit") {
         plan.disp_units = numbers("disp_unit")?;
         if plan.disp_units.contains(&0) {
-            return Err(units.error("a displacement unit is 0").help("use 1 or more"));
+            return Err(units
+                .error("a displacement unit is 0")
+                .help("use 1 or more"));
         }
     }
-    plan.comm = node.get("comm").map_or(Ok(0), |word| read_comm(word, builder))?;
+    plan.comm = node
+        .get("comm")
+        .map_or(Ok(0), |word| read_comm(word, builder))?;
     plan.split_type = flag(node, "split_type", true)?;
-    plan.alloc_mem = node.get("memory").map_or(Ok(true), |word| word.choice("memory", &[("alloc_mem", true), ("malloc", false)]))?;
+    plan.alloc_mem = node.get("memory").map_or(Ok(true), |word| {
+        word.choice("memory", &[("alloc_mem", true), ("malloc", false)])
+    })?;
     plan.offset = unsigned_or(node, "offset", 0)?;
     plan.info = node.get("info").map_or(Ok(Vec::new()), read_hints)?;
     plan.large = flag(node, "large", false)? && flavor != Flavor::Dynamic;
     if let Some(value) = node.get("init").filter(|value| !is_null(value)) {
         plan.init = Init::Value(read_element(value, element)?);
     }
-    Ok(Declared { name: name.to_owned(), location: node.location.clone(), plan, pad: node.get("pad").map(Node::boolean).transpose()? })
+    Ok(Declared {
+        name: name.to_owned(),
+        location: node.location.clone(),
+        plan,
+        pad: node.get("pad").map(Node::boolean).transpose()?,
+    })
 }

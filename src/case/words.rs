@@ -13,7 +13,10 @@ pub const MAX_COUNT: i64 = 1 << 30;
 
 pub fn read_type(node: &Node) -> Result<Type> {
     static NAMES: LazyLock<Vec<(&str, Type)>> = LazyLock::new(|| {
-        let (short, long) = (Type::ALL.iter().map(|&one| (one.name(), one)), Type::ALL.iter().map(|&one| (one.mpi_name(), one)));
+        let (short, long) = (
+            Type::ALL.iter().map(|&one| (one.name(), one)),
+            Type::ALL.iter().map(|&one| (one.mpi_name(), one)),
+        );
         let others: [(&str, Type); 5] = [
             ("unsigned_int", Type::UnsignedInt),
             ("long_long_int", Type::LongLong),
@@ -27,7 +30,8 @@ pub fn read_type(node: &Node) -> Result<Type> {
 }
 
 pub fn read_op(node: &Node) -> Result<Op> {
-    static NAMES: LazyLock<Vec<(&str, Op)>> = LazyLock::new(|| Op::ALL.iter().map(|&op| (op.name(), op)).collect());
+    static NAMES: LazyLock<Vec<(&str, Op)>> =
+        LazyLock::new(|| Op::ALL.iter().map(|&op| (op.name(), op)).collect());
     node.choice("op", &NAMES)
 }
 
@@ -46,7 +50,9 @@ pub fn flag(map: &Node, key: &str, default: bool) -> Result<bool> {
 pub fn signed(node: &Node) -> Result<i64> {
     let number: i64 = node.integer()?;
     match number.unsigned_abs() > MAX_COUNT as u64 {
-        true => Err(node.error(format!("{number} is past the limit of {MAX_COUNT}")).help("use a smaller number")),
+        true => Err(node
+            .error(format!("{number} is past the limit of {MAX_COUNT}"))
+            .help("use a smaller number")),
         false => Ok(number),
     }
 }
@@ -80,28 +86,41 @@ pub fn read_asserts(map: &Node) -> Result<Asserts> {
 pub fn read_hints(map: &Node) -> Result<Vec<(String, String)>> {
     // The least that `MPI_MAX_INFO_KEY` may be, and the least `MPI_MAX_INFO_VAL` of any vendor.
     let text = |node: &Node, longest: usize| match node.text()? {
-        text if text.is_empty() || text.len() > longest || text.contains('\0') => Err(node.error("not every MPI takes this in a hint").help(format!("use 1 to {longest} characters"))),
+        text if text.is_empty() || text.len() > longest || text.contains('\0') => Err(node
+            .error("not every MPI takes this in a hint")
+            .help(format!("use 1 to {longest} characters"))),
         text => Ok(text.to_owned()),
     };
-    map.entries()?.iter().map(|(key, value)| Ok((text(key, 32)?, text(value, 255)?))).collect()
+    map.entries()?
+        .iter()
+        .map(|(key, value)| Ok((text(key, 32)?, text(value, 255)?)))
+        .collect()
 }
 
 /// The bytes of one element: a number, or two for a pair or a complex number.
 pub fn read_element(node: &Node, element: Type) -> Result<Vec<u8>> {
     let (mut bytes, numbers): (Vec<u8>, &[Node]) = (vec![0; element.extent()], node.one_or_many());
     if numbers.is_empty() || numbers.len() > element.parts().count() {
-        return Err(node.error(format!("this is not one `{}`", element.name())).help("write a number, or two in a list for a pair or a complex number"));
+        return Err(node
+            .error(format!("this is not one `{}`", element.name()))
+            .help("write a number, or two in a list for a pair or a complex number"));
     }
     for ((offset, scalar), item) in element.parts().zip(numbers) {
         let number: Number = read_number(item)?;
         if !number.write(scalar, &mut bytes[offset..]) {
-            return Err(item.error(format!("`{}` cannot hold {}", element.name(), item.text()?)).help("use another value or type"));
+            return Err(item
+                .error(format!("`{}` cannot hold {}", element.name(), item.text()?))
+                .help("use another value or type"));
         }
     }
     Ok(bytes)
 }
 
 pub fn read_elements(list: &Node, element: Type) -> Result<Vec<u8>> {
-    let each: Vec<Vec<u8>> = list.one_or_many().iter().map(|item| read_element(item, element)).collect::<Result<_>>()?;
+    let each: Vec<Vec<u8>> = list
+        .one_or_many()
+        .iter()
+        .map(|item| read_element(item, element))
+        .collect::<Result<_>>()?;
     Ok(each.concat())
 }

@@ -44,22 +44,54 @@ pub struct Args {
 pub fn execute(args: Args) -> Result<ExitCode> {
     let tests: Vec<Test> = args.cases.select(&args.filter)?;
     let (tests, ranks): (&[Test], usize) = (&tests, args.ranks.into());
-    let variant: String = args.mpi_variant.map(|name| format!("+{name}")).unwrap_or_default();
+    let variant: String = args
+        .mpi_variant
+        .map(|name| format!("+{name}"))
+        .unwrap_or_default();
     let members = |which: &str| Member::parse(&format!("{}@{which}{variant}", args.mpi_vendor));
-    let (all, failing): (Vec<Member>, Option<Vec<Member>>) = (members(&args.versions)?, args.mpi_version.as_deref().map(members).transpose()?);
-    let known: Option<usize> = failing.and_then(|failing| all.iter().position(|member| failing.contains(member)));
-    let options: Options = Options { timeout: args.timeout, fail_fast: true, ..Options::default() };
+    let (all, failing): (Vec<Member>, Option<Vec<Member>>) = (
+        members(&args.versions)?,
+        args.mpi_version.as_deref().map(members).transpose()?,
+    );
+    let known: Option<usize> =
+        failing.and_then(|failing| all.iter().position(|member| failing.contains(member)));
+    let options: Options = Options {
+        timeout: args.timeout,
+        fail_fast: true,
+        ..Options::default()
+    };
     let suite: Suite = Suite::new(&tests, &Job::new(ranks), &options)?;
     let mut tested: usize = 0;
     let mut fails = |index: usize| -> Result<Option<bool>> {
-        let run = || -> Result<Results> { suite.run(&all[index].target(ranks)?, &Table::default(), &options, &|_| true, &mut |_| {})?.complete() };
+        let run = || -> Result<Results> {
+            suite
+                .run(
+                    &all[index].target(ranks)?,
+                    &Table::default(),
+                    &options,
+                    &|_| true,
+                    &mut |_| {},
+                )?
+                .complete()
+        };
         let (answer, words): (Option<bool>, String) = match run() {
-            Ok(results) => match results.tests.iter().find(|test| test.outcome.is_some_and(Outcome::is_failure)) {
+            Ok(results) => match results
+                .tests
+                .iter()
+                .find(|test| test.outcome.is_some_and(Outcome::is_failure))
+            {
                 Some(test) => (Some(true), format!("fails {}", test.name)),
-                None if results.tests.iter().any(|test| test.outcome == Some(Outcome::Pass)) => (Some(false), "passes".to_owned()),
+                None if results
+                    .tests
+                    .iter()
+                    .any(|test| test.outcome == Some(Outcome::Pass)) =>
+                {
+                    (Some(false), "passes".to_owned())
+                }
                 None => (None, "skips every test".to_owned()),
             },
-            Err(error) => interrupt::check().map(|()| (None, format!("cannot be tested: {}", error.message)))?,
+            Err(error) => interrupt::check()
+                .map(|()| (None, format!("cannot be tested: {}", error.message)))?,
         };
         tested += usize::from(answer.is_some());
         print(&format!("{} {words}\n", all[index])).map(|()| answer)
@@ -70,6 +102,10 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         }
         return print(&format!("none of {tested} releases fails\n")).map(|()| ExitCode::FAILURE);
     };
-    print(&format!("first failing: {}\nlast failing: {}\n", all[*stretch.start()], all[*stretch.end()]))?;
+    print(&format!(
+        "first failing: {}\nlast failing: {}\n",
+        all[*stretch.start()],
+        all[*stretch.end()]
+    ))?;
     Ok(ExitCode::SUCCESS)
 }

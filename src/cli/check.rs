@@ -34,18 +34,39 @@ fn vet(test: &Test, ranks: &[u16]) -> Result<()> {
 /// Checks the tests of every profile, and reports the first fault of each case.
 pub fn execute(args: Args) -> Result<ExitCode> {
     let (tests, quirks): (Vec<Test>, Table) = (args.cases.load()?, args.quirks.load()?);
-    let builtin: Vec<Test> = if args.cases.cases.is_empty() { Vec::new() } else { case::builtin()? };
-    let names: Vec<&str> = tests.iter().chain(&builtin).map(|test| test.name.as_str()).collect();
+    let builtin: Vec<Test> = if args.cases.cases.is_empty() {
+        Vec::new()
+    } else {
+        case::builtin()?
+    };
+    let names: Vec<&str> = tests
+        .iter()
+        .chain(&builtin)
+        .map(|test| test.name.as_str())
+        .collect();
     quirks.check_builtin_match(&names)?;
     for error in quirks.unmatched(&names)? {
         eprintln!("warning: {error}");
     }
-    let cases: Vec<&[Test]> = tests.chunk_by(|one, next| one.case.name == next.case.name).collect();
-    let first_fault = |tests: &&[Test]| tests.par_iter().find_map_first(|test| vet(test, &args.ranks).err());
+    let cases: Vec<&[Test]> = tests
+        .chunk_by(|one, next| one.case.name == next.case.name)
+        .collect();
+    let first_fault = |tests: &&[Test]| {
+        tests
+            .par_iter()
+            .find_map_first(|test| vet(test, &args.ranks).err())
+    };
     let mut errors: Vec<Error> = cases.par_iter().filter_map(first_fault).collect();
     let last: Option<Error> = errors.pop();
-    errors.iter().for_each(|error| eprintln!("error: {error}\n"));
+    errors
+        .iter()
+        .for_each(|error| eprintln!("error: {error}\n"));
     last.map_or(Ok(()), Err)?;
-    print(&format!("ok: {}, {}, {}\n", plural(cases.len(), "case"), plural(tests.len(), "test"), plural(quirks.quirks().len(), "quirk")))?;
+    print(&format!(
+        "ok: {}, {}, {}\n",
+        plural(cases.len(), "case"),
+        plural(tests.len(), "test"),
+        plural(quirks.quirks().len(), "quirk")
+    ))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -19,7 +19,10 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let tests: Vec<Test> = args.cases.as_deref().map_or_else(case::builtin, case::load)?;
+    let tests: Vec<Test> = args
+        .cases
+        .as_deref()
+        .map_or_else(case::builtin, case::load)?;
     let page: String = Coverage::of(&tests)?.markdown()?;
     match &args.out {
         Some(path) => write_atomically(path, page.as_bytes())?,

@@ -24,12 +24,20 @@ pub struct Args {
 /// Exits 1 if there is a draft, or a quirk that is stale or too wide.
 pub fn execute(args: Args) -> Result<ExitCode> {
     let table: Table = args.quirks.load()?;
-    let mut runs: Vec<Results> = args.results.iter().map(|path| Results::read(path)).collect::<Result<_>>()?;
-    runs.iter_mut().try_for_each(|run| judge_again(run, &table, &[]))?;
+    let mut runs: Vec<Results> = args
+        .results
+        .iter()
+        .map(|path| Results::read(path))
+        .collect::<Result<_>>()?;
+    runs.iter_mut()
+        .try_for_each(|run| judge_again(run, &table, &[]))?;
     let mut complaints: usize = 0;
     for quirk in table.quirks() {
         for complaint in review::review(quirk, &runs).complaints {
-            eprintln!("{}: quirk `{}` is {complaint}", quirk.id.location, *quirk.id);
+            eprintln!(
+                "{}: quirk `{}` is {complaint}",
+                quirk.id.location, *quirk.id
+            );
             complaints += 1;
         }
     }
@@ -37,14 +45,25 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     match &args.update {
         Some(path) => {
             let old: String = match path.exists() {
-                true => std::fs::read_to_string(path).context(|| format!("cannot read {}", path.display()))?,
+                true => std::fs::read_to_string(path)
+                    .context(|| format!("cannot read {}", path.display()))?,
                 false => "schema: 1\nquirks: []\n".to_owned(),
             };
-            write_atomically(path, rewrite::update(&path.display().to_string(), &old, &runs, &drafts)?.as_bytes())?;
+            write_atomically(
+                path,
+                rewrite::update(&path.display().to_string(), &old, &runs, &drafts)?.as_bytes(),
+            )?;
         }
         None if drafts.is_empty() => {}
-        None => print(&format!("schema: 1\nquirks:\n{}", Vec::from_iter(drafts.iter().map(Draft::yaml)).join("\n")))?,
+        None => print(&format!(
+            "schema: 1\nquirks:\n{}",
+            Vec::from_iter(drafts.iter().map(Draft::yaml)).join("\n")
+        ))?,
     }
     eprintln!("{} drafted, {complaints} stale or too wide", drafts.len());
-    Ok(if drafts.is_empty() && complaints == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if drafts.is_empty() && complaints == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

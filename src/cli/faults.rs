@@ -28,8 +28,11 @@ pub struct Args {
     #[arg(long, value_name = "FILTER")]
     tests: Vec<String>,
     /// After this long, a test has hung
-    #[arg(long, value_name = "SECONDS", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=86400))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..=86400))]
     timeout: u64,
+    /// Explore for up to this long under each fault, in place of running the cases
+    #[arg(long, value_name = "SECONDS", value_parser = super::flags::run::seconds)]
+    explore: Option<Duration>,
     /// Where to write the findings
     #[arg(long, value_name = "PATH")]
     json: Option<PathBuf>,
@@ -56,7 +59,7 @@ struct Entry {
 
 impl Entry {
     fn caught(&self) -> bool {
-        matches!(self.finding, Finding::Caught { .. })
+        matches!(self.finding, Finding::Caught { .. } | Finding::Found { .. })
     }
 
     fn as_expected(&self) -> bool {
@@ -69,10 +72,19 @@ impl Entry {
             (Finding::Caught { test, outcome }, Kind::Legal) => {
                 format!("FALSE ALARM      {path}  by {test} ({outcome})")
             }
+            (Finding::Found { .. }, Kind::Legal) => format!("FALSE ALARM      {path}"),
             (_, Kind::Legal) => format!("allowed          {path}"),
             (Finding::Caught { test, outcome }, _) => {
                 format!("caught           {path}  by {test} ({outcome})")
             }
+            (
+                Finding::Found {
+                    steps,
+                    seconds,
+                    outcome,
+                },
+                _,
+            ) => format!("caught           {path}  in {seconds} s, with {steps} steps ({outcome})"),
             (Finding::Survived, _) => format!("SURVIVED         {path}  {description}"),
             (Finding::NeverTriggered, _) => format!("NEVER TRIGGERED  {path}  {description}"),
         }
@@ -111,7 +123,12 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     };
     for fault in faults {
         let entry: Entry = Entry {
-            finding: trials.inject(&fault)?,
+            finding: match args.explore {
+                Some(budget) => {
+                    trials.explore(&fault, budget, &crate::quirks::Table::builtin()?)?
+                }
+                None => trials.inject(&fault)?,
+            },
             fault,
         };
         print(&entry.line());
@@ -162,7 +179,10 @@ fn describe(baseline: &Results) -> String {
 
 fn summary(entries: &[Entry]) -> String {
     let mut by_kind: BTreeMap<Kind, (usize, usize)> = BTreeMap::new();
-    for entry in entries.iter().filter(|entry| entry.fault.kind != Kind::Legal) {
+    for entry in entries
+        .iter()
+        .filter(|entry| entry.fault.kind != Kind::Legal)
+    {
         let (caught, injected) = by_kind.entry(entry.fault.kind).or_default();
         *caught += usize::from(entry.caught());
         *injected += 1;
@@ -173,5 +193,18 @@ fn summary(entries: &[Entry]) -> String {
         .iter()
         .map(|(kind, (caught, injected))| format!("\n  {:<16} {caught} of {injected}", kind.name()))
         .collect();
-    format!("\ncaught {caught} of {injected} faults{kinds}")
+    let steps = |entry: &Entry| {
+        if let Finding::Found { steps, .. } = entry.finding {
+            Some(steps)
+        } else {
+            None
+        }
+    };
+    let mut sizes: Vec<usize> = entries.iter().filter_map(steps).collect();
+    sizes.sort_unstable();
+    let median: String = sizes
+        .get(sizes.len() / 2)
+        .map(|steps| format!("\nthe median finding has {steps} steps"))
+        .unwrap_or_default();
+    format!("\ncaught {caught} of {injected} faults{kinds}{median}")
 }

@@ -30,8 +30,10 @@ struct Line {
 }
 
 pub fn main() -> ExitCode {
-    let command: clap::Command = Line::command().help_template("{about}\n\n{usage-heading} {usage}\n\n{all-args}");
-    let line: Line = Line::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
+    let command: clap::Command =
+        Line::command().help_template("{about}\n\n{usage-heading} {usage}\n\n{all-args}");
+    let line: Line =
+        Line::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit());
     execute(line).unwrap_or_else(|error| {
         eprintln!("error: {error}");
         ExitCode::from(FAILED)
@@ -43,14 +45,30 @@ fn trial(result: TestResult) -> Trial {
         Verdict::Pass => Ok(Completion::Completed),
         Verdict::Fail | Verdict::Xpass => Err(details(&result).into()),
         verdict => {
-            let why: Option<&str> = result.quirk.as_deref().or(result.message.as_deref().and_then(|text| text.lines().next()));
-            Ok(Completion::ignored_with(format!("{verdict}: {}", why.unwrap_or_default())))
+            let why: Option<&str> = result.quirk.as_deref().or(result
+                .message
+                .as_deref()
+                .and_then(|text| text.lines().next()));
+            Ok(Completion::ignored_with(format!(
+                "{verdict}: {}",
+                why.unwrap_or_default()
+            )))
         }
     })
 }
 
-fn execute(Line { libtest, more, flags }: Line) -> Result<ExitCode> {
-    let filter: Filter = Filter { filters: libtest.filter.iter().cloned().chain(more).collect(), exact: libtest.exact, skip: libtest.skip.clone() };
+fn execute(
+    Line {
+        libtest,
+        more,
+        flags,
+    }: Line,
+) -> Result<ExitCode> {
+    let filter: Filter = Filter {
+        filters: libtest.filter.iter().cloned().chain(more).collect(),
+        exact: libtest.exact,
+        skip: libtest.skip.clone(),
+    };
     let mut tests: Vec<Test> = flags.cases.load()?;
     tests.retain(|test| {
         let is_wanted: bool = match libtest.ignored {
@@ -59,14 +77,32 @@ fn execute(Line { libtest, more, flags }: Line) -> Result<ExitCode> {
         };
         is_wanted && filter.accepts(&test.name) && !libtest.bench
     });
-    let told: Arguments = Arguments { filter: None, skip: Vec::new(), ignored: false, test_threads: Some(1), ..libtest };
+    let told: Arguments = Arguments {
+        filter: None,
+        skip: Vec::new(),
+        ignored: false,
+        test_threads: Some(1),
+        ..libtest
+    };
     if told.list || tests.is_empty() {
-        let names = tests.into_iter().map(|test| Trial::test(test.name, || Err("it was only listed".into())));
+        let names = tests
+            .into_iter()
+            .map(|test| Trial::test(test.name, || Err("it was only listed".into())));
         return Ok(libtest_mimic::run(&told, names.collect()).exit_code());
     }
     let Run { results, stopped } = flags.run(&tests, &mut Terminal::new(Detail::Nothing))?;
-    let ran: HashSet<&str> = results.tests.iter().map(|result| result.name.as_str()).collect();
-    let unrun: Vec<TestResult> = (tests.iter().filter(|test| !ran.contains(&*test.name))).map(|test| TestResult::skip(&test.name, "the run ended before it")).collect();
-    let status: ExitCode = libtest_mimic::run(&told, results.tests.into_iter().chain(unrun).map(trial).collect()).exit_code();
+    let ran: HashSet<&str> = results
+        .tests
+        .iter()
+        .map(|result| result.name.as_str())
+        .collect();
+    let unrun: Vec<TestResult> = (tests.iter().filter(|test| !ran.contains(&*test.name)))
+        .map(|test| TestResult::skip(&test.name, "the run ended before it"))
+        .collect();
+    let status: ExitCode = libtest_mimic::run(
+        &told,
+        results.tests.into_iter().chain(unrun).map(trial).collect(),
+    )
+    .exit_code();
     stopped.map_or(Ok(status), Err)
 }

@@ -14,7 +14,10 @@ pub struct Args {
 }
 
 pub fn execute(Args { filter, cases }: Args) -> Result<ExitCode> {
-    let wanted = cases.load()?.into_iter().filter(|test| filter.accepts(&test.name) && cases.includes(test, &filter));
+    let wanted = cases
+        .load()?
+        .into_iter()
+        .filter(|test| filter.accepts(&test.name) && cases.includes(test, &filter));
     print(&wanted.map(|test| test.name + "\n").collect::<String>())?;
     Ok(ExitCode::SUCCESS)
 }

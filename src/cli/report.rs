@@ -2,10 +2,10 @@
 
 use super::flags::quirks::QuirkFlags;
 use crate::case::{self, Test};
-use crate::repro;
 use crate::error::{Error, Result};
 use crate::quirks::Table;
 use crate::report::{Format, Report, Summary};
+use crate::repro;
 use crate::results::{self, Results};
 use clap::ValueEnum;
 use std::path::{Path, PathBuf};
@@ -90,7 +90,9 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     let mut report: Report = Report::new(&table, &summary);
     let tests: Vec<Test> = case::builtin()?;
     report.add_reproducers(|name, ranks| {
-        let text: String = repro::of_test(tests.iter().find(|test| test.name == name)?, ranks).ok()?.text;
+        let text: String = repro::of_test(tests.iter().find(|test| test.name == name)?, ranks)
+            .ok()?
+            .text;
         (text.len() <= LONGEST_REPRODUCER).then_some(text)
     });
     let text: String = report.render(args.output.format().unwrap_or(Format::Markdown))?;

@@ -49,11 +49,16 @@ pub struct VerifyArgs {
 }
 
 fn find<'a>(tests: &'a [Test], name: &str) -> Result<&'a Test> {
-    let close: Vec<&Test> = tests.iter().filter(|test| test.name.contains(name)).collect();
+    let close: Vec<&Test> = tests
+        .iter()
+        .filter(|test| test.name.contains(name))
+        .collect();
     match (close.iter().find(|test| test.name == name), &close[..]) {
         (Some(test), _) | (None, [test]) => Ok(test),
-        (None, []) => Err(Error::new(format!("no test matches `{name}`")).help("`fencepost list --profile full` names them all")),
-        (None, [first, ..]) => Err(Error::new(format!("{} tests match `{name}`", close.len())).help(format!("name one, such as `{}`", first.name))),
+        (None, []) => Err(Error::new(format!("no test matches `{name}`"))
+            .help("`fencepost list --profile full` names them all")),
+        (None, [first, ..]) => Err(Error::new(format!("{} tests match `{name}`", close.len()))
+            .help(format!("name one, such as `{}`", first.name))),
     }
 }
 
@@ -76,26 +81,46 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     }
     let trial = Executable::build(&reproducer, &target()?)?.run()?;
     print(&trial.output)?;
-    trial.passed.map(|passed| u8::from(!passed).into()).ok_or_else(|| Error::new("this MPI cannot run the test"))
+    trial
+        .passed
+        .map(|passed| u8::from(!passed).into())
+        .ok_or_else(|| Error::new("this MPI cannot run the test"))
 }
 
 pub fn verify(args: VerifyArgs) -> Result<ExitCode> {
     let (tests, table): (Vec<Test>, Table) = (args.cases.load()?, args.quirks.load()?);
-    let given: Vec<Member> = args.with.iter().map(|text| Member::parse(text)).collect::<Result<Vec<_>>>()?.concat();
-    let is_wanted = |id: &str| args.filters.is_empty() || args.filters.iter().any(|filter| id.contains(filter));
+    let given: Vec<Member> = args
+        .with
+        .iter()
+        .map(|text| Member::parse(text))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    let is_wanted =
+        |id: &str| args.filters.is_empty() || args.filters.iter().any(|filter| id.contains(filter));
     let (mut confirmed, mut unconfirmed): (usize, usize) = (0, 0);
     interrupt::watch();
-    for quirk in table.quirks().iter().filter(|quirk| quirk.evidence.status() == Status::Measured && is_wanted(&quirk.id)) {
-        let (mark, text, count): (&str, String, &mut usize) = match repro::verify::verify(quirk, &table, &tests, &given) {
-            Ok(lines) => ("ok", lines, &mut confirmed),
-            Err(error) => ("FAILED", error.to_string(), &mut unconfirmed),
-        };
+    for quirk in table
+        .quirks()
+        .iter()
+        .filter(|quirk| quirk.evidence.status() == Status::Measured && is_wanted(&quirk.id))
+    {
+        let (mark, text, count): (&str, String, &mut usize) =
+            match repro::verify::verify(quirk, &table, &tests, &given) {
+                Ok(lines) => ("ok", lines, &mut confirmed),
+                Err(error) => ("FAILED", error.to_string(), &mut unconfirmed),
+            };
         interrupt::check()?;
         *count += 1;
-        print(&format!("{mark} {}\n    {}\n", *quirk.id, text.replace('\n', "\n    ")))?;
+        print(&format!(
+            "{mark} {}\n    {}\n",
+            *quirk.id,
+            text.replace('\n', "\n    ")
+        ))?;
     }
     if confirmed + unconfirmed == 0 {
-        return Err(Error::new("no measured quirk is selected").help("`fencepost quirks` lists them"));
+        return Err(
+            Error::new("no measured quirk is selected").help("`fencepost quirks` lists them")
+        );
     }
     print(&format!("{confirmed} confirmed, {unconfirmed} not\n"))?;
     Ok(u8::from(unconfirmed > 0).into())

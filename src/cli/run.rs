@@ -21,9 +21,17 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let mut terminal: Terminal = Terminal::new(if args.verbose { Detail::Everything } else { Detail::Failures });
+    let mut terminal: Terminal = Terminal::new(if args.verbose {
+        Detail::Everything
+    } else {
+        Detail::Failures
+    });
     let tests: Vec<Test> = args.flags.cases.select(&args.filter)?;
     let run: Run = args.flags.run(&tests, &mut terminal)?;
     print(&terminal.summary(&run.results))?;
-    Ok(if run.complete()?.as_expected() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if run.complete()?.as_expected() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -54,18 +54,41 @@ struct Survey<'a> {
 impl Survey<'_> {
     /// Runs what the file lacks, judges all by today's quirks, and keeps it however the run ends.
     fn complete(&self, member: &Member, ranks: usize, path: &Path) -> Result<Results> {
-        let mut results: Results = if path.exists() && !self.args.fresh { Results::read(path)? } else { Results::default() };
-        let mut kept: HashMap<String, TestResult> = results.tests.drain(..).map(|test| (test.name.clone(), test)).collect();
+        let mut results: Results = if path.exists() && !self.args.fresh {
+            Results::read(path)?
+        } else {
+            Results::default()
+        };
+        let mut kept: HashMap<String, TestResult> = results
+            .tests
+            .drain(..)
+            .map(|test| (test.name.clone(), test))
+            .collect();
         let mut stopped: Result<()> = Ok(());
         if self.tests.iter().any(|test| !kept.contains_key(&test.name)) {
             let wanted = |test: &Test| !kept.contains_key(&test.name);
-            let run: Run = self.suite.run(&member.target(ranks)?, self.quirks, self.options, &wanted, &mut |_| {})?;
+            let run: Run = self.suite.run(
+                &member.target(ranks)?,
+                self.quirks,
+                self.options,
+                &wanted,
+                &mut |_| {},
+            )?;
             let seconds: f64 = results.run.seconds;
             (results, stopped) = (run.results, run.stopped.map_or(Ok(()), Err));
             results.run.seconds += seconds;
-            kept.extend(results.tests.drain(..).map(|test| (test.name.clone(), test)));
+            kept.extend(
+                results
+                    .tests
+                    .drain(..)
+                    .map(|test| (test.name.clone(), test)),
+            );
         }
-        results.tests = self.tests.iter().filter_map(|test| kept.remove(&test.name)).collect();
+        results.tests = self
+            .tests
+            .iter()
+            .filter_map(|test| kept.remove(&test.name))
+            .collect();
         let mut others: Vec<TestResult> = kept.into_values().collect();
         others.sort_by(|one, other| one.name.cmp(&other.name));
         results.tests.append(&mut others);
@@ -76,24 +99,59 @@ impl Survey<'_> {
 }
 
 pub fn execute(args: Args) -> Result<ExitCode> {
-    let tests: Vec<Test> = args.cases.select(&Filter { filters: args.tests.clone(), ..Filter::default() })?;
+    let tests: Vec<Test> = args.cases.select(&Filter {
+        filters: args.tests.clone(),
+        ..Filter::default()
+    })?;
     let (tests, quirks): (&[Test], Table) = (&tests, args.quirks.load()?);
-    let members: Vec<Member> = args.releases.iter().map(|text| Member::parse(text)).collect::<Result<Vec<_>>>()?.concat();
+    let members: Vec<Member> = args
+        .releases
+        .iter()
+        .map(|text| Member::parse(text))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
     check_writable(&args.out.join("result.json"))?;
-    let options: Options = Options { timeout: args.timeout, ..Options::default() };
+    let options: Options = Options {
+        timeout: args.timeout,
+        ..Options::default()
+    };
     let mut status: u8 = 0;
     for ranks in args.ranks.iter().map(|&ranks| usize::from(ranks)) {
-        let survey: Survey = Survey { args: &args, tests, suite: Suite::new(&tests, &Job::new(ranks), &options)?, quirks: &quirks, options: &options };
+        let survey: Survey = Survey {
+            args: &args,
+            tests,
+            suite: Suite::new(&tests, &Job::new(ranks), &options)?,
+            quirks: &quirks,
+            options: &options,
+        };
         for member in &members {
-            match survey.complete(member, ranks, &args.out.join(format!("{}-n{ranks}.json", member.file_stem()))) {
+            match survey.complete(
+                member,
+                ranks,
+                &args
+                    .out
+                    .join(format!("{}-n{ranks}.json", member.file_stem())),
+            ) {
                 Ok(results) => {
-                    let counts = Verdict::ALL.into_iter().filter(|&verdict| results.count(verdict) > 0).map(|verdict| format!("{} {verdict}", results.count(verdict)));
-                    let mark: &str = if results.as_expected() { "ok" } else { "FAILED" };
-                    print(&format!("{mark:<6} {member} -n {ranks}: {} in {:.0} s\n", Vec::from_iter(counts).join(", "), results.run.seconds))?;
+                    let counts = Verdict::ALL
+                        .into_iter()
+                        .filter(|&verdict| results.count(verdict) > 0)
+                        .map(|verdict| format!("{} {verdict}", results.count(verdict)));
+                    let mark: &str = if results.as_expected() {
+                        "ok"
+                    } else {
+                        "FAILED"
+                    };
+                    print(&format!(
+                        "{mark:<6} {member} -n {ranks}: {} in {:.0} s\n",
+                        Vec::from_iter(counts).join(", "),
+                        results.run.seconds
+                    ))?;
                     status = status.max((!results.as_expected()).into());
                 }
                 Err(error) => {
-                    interrupt::check().map_err(|error| error.help("the same command goes on from here"))?;
+                    interrupt::check()
+                        .map_err(|error| error.help("the same command goes on from here"))?;
                     eprintln!("error: {member} -n {ranks}: {error}");
                     status = super::NOT_RUN;
                 }

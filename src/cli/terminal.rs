@@ -23,32 +23,70 @@ pub struct Terminal {
 
 /// A result's message, note and rerun command, a line each.
 pub fn details(result: &TestResult) -> String {
-    let labelled: [(&str, &Option<String>); 4] = [("", &result.message), ("quirk: ", &result.quirk), ("note: ", &result.note), ("rerun: ", &result.rerun)];
-    let lines = labelled.into_iter().filter_map(|(label, text)| Some(format!("{label}{}\n", text.as_ref()?)));
+    let labelled: [(&str, &Option<String>); 4] = [
+        ("", &result.message),
+        ("quirk: ", &result.quirk),
+        ("note: ", &result.note),
+        ("rerun: ", &result.rerun),
+    ];
+    let lines = labelled
+        .into_iter()
+        .filter_map(|(label, text)| Some(format!("{label}{}\n", text.as_ref()?)));
     // An MPI's output must not steer the terminal.
-    lines.collect::<String>().replace(|c: char| c.is_control() && c != '\n', " ")
+    lines
+        .collect::<String>()
+        .replace(|c: char| c.is_control() && c != '\n', " ")
 }
 
 impl Terminal {
     pub fn new(detail: Detail) -> Self {
-        Self { detail, bar: ProgressBar::hidden(), since: Instant::now() }
+        Self {
+            detail,
+            bar: ProgressBar::hidden(),
+            since: Instant::now(),
+        }
     }
 
     pub fn begin(&mut self, target: &Target, tests: usize) {
         let Target { mpi, job } = target;
-        let parts: [Option<String>; 3] = [mpi.device(job), job.variant.as_ref().map(|name| format!("variant {name}")), Some(plural(job.ranks, "rank"))];
+        let parts: [Option<String>; 3] = [
+            mpi.device(job),
+            job.variant.as_ref().map(|name| format!("variant {name}")),
+            Some(plural(job.ranks, "rank")),
+        ];
         let about: String = Vec::from_iter(parts.into_iter().flatten()).join(", ");
-        eprintln!("Running {} on {} {} ({about})", plural(tests, "test"), mpi.identity.vendor, mpi.identity.version);
-        let style: ProgressStyle = ProgressStyle::with_template("{bar:40} {pos}/{len} {elapsed}").expect("the template is valid");
+        eprintln!(
+            "Running {} on {} {} ({about})",
+            plural(tests, "test"),
+            mpi.identity.vendor,
+            mpi.identity.version
+        );
+        let style: ProgressStyle = ProgressStyle::with_template("{bar:40} {pos}/{len} {elapsed}")
+            .expect("the template is valid");
         self.bar = ProgressBar::new(tests as u64).with_style(style);
     }
 
     pub fn show(&mut self, result: &TestResult) {
         self.bar.inc(1);
-        if self.detail == Detail::Everything || (self.detail == Detail::Failures && result.verdict.fails_run()) {
-            let outcome: String = result.outcome.filter(|outcome| outcome.is_failure()).map(|outcome| format!(" ({outcome})")).unwrap_or_default();
-            let indented: String = details(result).lines().map(|line| format!("    {line}\n")).collect();
-            let _ = self.bar.suspend(|| print(&format!("{} {}{outcome}\n{indented}", result.verdict.to_string().to_uppercase(), result.name)));
+        if self.detail == Detail::Everything
+            || (self.detail == Detail::Failures && result.verdict.fails_run())
+        {
+            let outcome: String = result
+                .outcome
+                .filter(|outcome| outcome.is_failure())
+                .map(|outcome| format!(" ({outcome})"))
+                .unwrap_or_default();
+            let indented: String = details(result)
+                .lines()
+                .map(|line| format!("    {line}\n"))
+                .collect();
+            let _ = self.bar.suspend(|| {
+                print(&format!(
+                    "{} {}{outcome}\n{indented}",
+                    result.verdict.to_string().to_uppercase(),
+                    result.name
+                ))
+            });
         }
     }
 
@@ -69,17 +107,35 @@ impl Terminal {
                 *reasons.entry((test.verdict, reason)).or_default() += 1;
             }
         }
-        let mut text: String = reasons.iter().map(|((verdict, reason), count)| format!("{count:>6} {verdict}: {reason}\n")).collect();
-        text.extend(results.run.notes.iter().map(|note| format!("note: {note}\n")));
-        let counts = Verdict::ALL.into_iter().map(|verdict| (verdict, results.count(verdict)));
-        let counts: Vec<String> = (counts.filter(|&(verdict, count)| count > 0 || verdict <= Verdict::Fail)).map(|(verdict, count)| format!("{count} {verdict}")).collect();
+        let mut text: String = reasons
+            .iter()
+            .map(|((verdict, reason), count)| format!("{count:>6} {verdict}: {reason}\n"))
+            .collect();
+        text.extend(
+            results
+                .run
+                .notes
+                .iter()
+                .map(|note| format!("note: {note}\n")),
+        );
+        let counts = Verdict::ALL
+            .into_iter()
+            .map(|verdict| (verdict, results.count(verdict)));
+        let counts: Vec<String> = (counts
+            .filter(|&(verdict, count)| count > 0 || verdict <= Verdict::Fail))
+        .map(|(verdict, count)| format!("{count} {verdict}"))
+        .collect();
         let headline: &str = match (results.as_expected(), results.run.interrupted) {
             (false, _) => "FAILED",
             (true, true) => "INCOMPLETE",
             (true, false) => "ok",
         };
         let checks: u64 = results.tests.iter().map(|test| test.checks).sum();
-        text + &format!("{headline}: {}; {checks} values checked in {:.2} s\n", counts.join(", "), self.since.elapsed().as_secs_f64())
+        text + &format!(
+            "{headline}: {}; {checks} values checked in {:.2} s\n",
+            counts.join(", "),
+            self.since.elapsed().as_secs_f64()
+        )
     }
 }
 

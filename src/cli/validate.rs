@@ -46,7 +46,9 @@ pub struct Args {
 }
 
 fn pair(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("it needs a `=` between the name and the value")?;
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("it needs a `=` between the name and the value")?;
     Ok((name.to_owned(), value.to_owned()))
 }
 
@@ -76,8 +78,11 @@ pub fn execute(args: Args) -> Result<ExitCode> {
     };
     files.check_writable()?;
     let mut journal: Journal = Journal::open(&args.out, args.resume)?;
-    let (results, ended): (PlanResults, Option<Error>) = plan::execute(&jobs, &options, &mut journal)?;
-    let written: Result<()> = files.write(&results).map_err(|error| rescue(&results, error));
+    let (results, ended): (PlanResults, Option<Error>) =
+        plan::execute(&jobs, &options, &mut journal)?;
+    let written: Result<()> = files
+        .write(&results)
+        .map_err(|error| rescue(&results, error));
     println!("\n{}", results.summary());
     written?;
     println!("report: {}", files.html.display());
@@ -87,18 +92,23 @@ pub fn execute(args: Args) -> Result<ExitCode> {
             Err(Error::new("the plan ran no test").help("--dry-run shows the reason for each job"))
         }
         (None, 0) => Ok(ExitCode::from(u8::from(!results.as_expected()))),
-        (None, stopped) => Err(Error::new(format!("{stopped} of the jobs could not be run to the end"))
-            .help("mend the causes shown above, then run the same command with --resume")),
+        (None, stopped) => Err(Error::new(format!(
+            "{stopped} of the jobs could not be run to the end"
+        ))
+        .help("mend the causes shown above, then run the same command with --resume")),
     }
 }
 
 /// Puts the results in the temporary folder, which may be on another disk.
 fn rescue(results: &PlanResults, error: Error) -> Error {
-    let folder = tempfile::Builder::new().prefix("fencepost-results-").tempdir();
+    let folder = tempfile::Builder::new()
+        .prefix("fencepost-results-")
+        .tempdir();
     let error: Error = match folder {
-        Ok(folder) if Files::within(folder.path()).write(results).is_ok() => {
-            error.note(format!("the results so far are in {}", folder.keep().display()))
-        }
+        Ok(folder) if Files::within(folder.path()).write(results).is_ok() => error.note(format!(
+            "the results so far are in {}",
+            folder.keep().display()
+        )),
         _ => error.note("the journal holds the results so far"),
     };
     error.help("make room or mend the path, then run the same command with --resume")

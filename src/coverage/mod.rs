@@ -98,7 +98,12 @@ mod tests {
         let text = "- {name: one, spec: 12.3.1, window: {count: 4}, steps: [fence, put: {to: next}, fence]}";
         let tests = crate::case::parse("one.yaml", text).unwrap();
         let coverage = Coverage::of(&tests).unwrap();
-        let called: Vec<_> = coverage.procedures.iter().filter(|p| p.full > 0).map(|p| p.name).collect();
+        let called: Vec<_> = coverage
+            .procedures
+            .iter()
+            .filter(|p| p.full > 0)
+            .map(|p| p.name)
+            .collect();
         assert!(called.contains(&"MPI_Put") && called.contains(&"MPI_Win_allocate"));
         assert!(!called.contains(&"MPI_Put_c") && !called.contains(&"MPI_Rput"));
     }
@@ -108,10 +113,18 @@ mod tests {
         let tests = crate::case::builtin().unwrap();
         let coverage = Coverage::of(&tests).unwrap();
         for procedure in &coverage.procedures {
-            assert!(procedure.quick > 0, "no quick test calls {}", procedure.name);
+            assert!(
+                procedure.quick > 0,
+                "no quick test calls {}",
+                procedure.name
+            );
         }
         for section in &coverage.sections {
-            assert!(!section.cases.is_empty(), "no case rests on {}", section.number);
+            assert!(
+                !section.cases.is_empty(),
+                "no case rests on {}",
+                section.number
+            );
         }
         assert!(
             coverage.markdown().unwrap() == include_str!("../../docs/coverage.md"),

@@ -48,7 +48,8 @@ impl Layer {
     /// What to add to the ranks' environment. With no fault, the layer loads and changes nothing.
     pub fn environment(&self, fault: Option<&Fault>) -> Vec<(String, String)> {
         let text = |path: PathBuf| path.to_string_lossy().into_owned();
-        let mut variables: Vec<(String, String)> = vec![("LD_PRELOAD".into(), text(self.library()))];
+        let mut variables: Vec<(String, String)> =
+            vec![("LD_PRELOAD".into(), text(self.library()))];
         if let Some(fault) = fault {
             variables.push(("FENCEPOST_FAULT".into(), fault.name.into()));
             variables.push(("FENCEPOST_FAULT_MARK".into(), text(self.mark(fault))));

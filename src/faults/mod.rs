@@ -5,5 +5,4 @@ mod layer;
 mod trial;
 
 pub use catalog::{Fault, Kind, catalog};
-pub use layer::Layer;
 pub use trial::{Finding, Trials};

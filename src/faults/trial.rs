@@ -4,19 +4,30 @@ use super::catalog::Fault;
 use super::layer::Layer;
 use crate::case::Test;
 use crate::error::{Error, Result};
+use crate::explore::Explorer;
 use crate::harness::{Options, Suite, Target};
 use crate::install::Mpi;
 use crate::launcher::Job;
-use crate::quirks::Table;
+use crate::quirks::{Active, Table};
 use crate::results::{Results, TestResult};
 use crate::verdict::{Outcome, Verdict};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "finding", rename_all = "snake_case")]
 pub enum Finding {
-    Caught { test: String, outcome: Outcome },
+    Caught {
+        test: String,
+        outcome: Outcome,
+    },
+    /// By exploring, with a case of this many steps.
+    Found {
+        steps: usize,
+        seconds: u64,
+        outcome: Outcome,
+    },
     Survived,
     /// No test made a call that the fault changes.
     NeverTriggered,
@@ -34,15 +45,32 @@ pub struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     /// Builds the layer and runs the baseline, whose results it also returns.
-    pub fn prepare(mpi: &'a Mpi, job: Job, tests: &'a &'a [Test], options: Options) -> Result<(Self, Results)> {
+    pub fn prepare(
+        mpi: &'a Mpi,
+        job: Job,
+        tests: &'a &'a [Test],
+        options: Options,
+    ) -> Result<(Self, Results)> {
         let suite: Suite = Suite::new(tests, &job, &options)?;
-        let mut trials: Self = Self { mpi, job, layer: Layer::build(&mpi.install)?, options, suite, passed: FxHashSet::default() };
+        let mut trials: Self = Self {
+            mpi,
+            job,
+            layer: Layer::build(&mpi.install)?,
+            options,
+            suite,
+            passed: FxHashSet::default(),
+        };
         let baseline: Results = trials.run(None)?;
-        let passed = baseline.tests.iter().filter(|result| result.verdict == Verdict::Pass);
+        let passed = baseline
+            .tests
+            .iter()
+            .filter(|result| result.verdict == Verdict::Pass);
         trials.passed = passed.map(|result| result.name.clone()).collect();
         if trials.passed.is_empty() {
-            return Err(Error::new("no test passes without a fault, so none can catch one")
-                .help("see why with `fencepost run` and the same flags"));
+            return Err(
+                Error::new("no test passes without a fault, so none can catch one")
+                    .help("see why with `fencepost run` and the same flags"),
+            );
         }
         Ok((trials, baseline))
     }
@@ -52,16 +80,40 @@ impl<'a> Trials<'a> {
         Ok(finding(&results.tests, self.layer.triggered(fault)))
     }
 
-    fn run(&self, fault: Option<&Fault>) -> Result<Results> {
+    /// Explores until the first finding. The quirks set aside the MPI's own faults.
+    pub fn explore(&self, fault: &Fault, budget: Duration, quirks: &Table) -> Result<Finding> {
+        let (target, since): (Target, Instant) = (self.target(Some(fault)), Instant::now());
+        let quirks: Active = quirks.select(&target.setup()?)?;
+        let mut explorer: Explorer = Explorer::new(1, &target, &quirks, &self.options);
+        while explorer.findings.is_empty() && since.elapsed() < budget {
+            explorer.advance(since + budget)?;
+        }
+        Ok(match explorer.findings.first() {
+            _ if !self.layer.triggered(fault) => Finding::NeverTriggered,
+            Some(found) => Finding::Found {
+                steps: found.steps(),
+                seconds: since.elapsed().as_secs(),
+                outcome: found.attempt.outcome,
+            },
+            None => Finding::Survived,
+        })
+    }
+
+    fn target(&self, fault: Option<&Fault>) -> Target {
         let mut job: Job = self.job.clone();
         job.env.extend(self.layer.environment(fault));
+        Target::new(self.mpi.clone(), job)
+    }
+
+    fn run(&self, fault: Option<&Fault>) -> Result<Results> {
         let options: Options = Options {
             fail_fast: fault.is_some(),
             ..self.options.clone()
         };
-        let target: Target = Target::new(self.mpi.clone(), job);
+        let target: Target = self.target(fault);
         let wanted = |test: &Test| fault.is_none() || self.passed.contains(&test.name);
-        self.suite.run(&target, &Table::default(), &options, &wanted, &mut |_| {})?
+        self.suite
+            .run(&target, &Table::default(), &options, &wanted, &mut |_| {})?
             .complete()
     }
 }

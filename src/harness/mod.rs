@@ -9,7 +9,7 @@ mod suite;
 
 pub use attempt::Attempt;
 pub use programs::attempt;
-pub use suite::Suite;
+pub use suite::{Suite, proved_setup};
 
 use crate::case::Test;
 use crate::error::{Error, Result};
@@ -55,8 +55,12 @@ impl Target {
     fn lacks(&self, needed: Option<(u8, u8)>) -> Option<String> {
         let declared: &str = self.mpi.identity.facts.get("standard")?;
         let (major, minor) = declared.split_once('.')?;
-        let needed: (u8, u8) = needed.filter(|&needed| Some(needed) > major.parse().ok().zip(minor.parse().ok()))?;
-        Some(format!("it needs MPI {}.{}, and this MPI declares {declared}", needed.0, needed.1))
+        let needed: (u8, u8) =
+            needed.filter(|&needed| Some(needed) > major.parse().ok().zip(minor.parse().ok()))?;
+        Some(format!(
+            "it needs MPI {}.{}, and this MPI declares {declared}",
+            needed.0, needed.1
+        ))
     }
 }
 
@@ -67,8 +71,6 @@ pub struct Options {
     pub fail_fast: bool,
     /// Run a test that fails in a batch again alone.
     pub confirm: bool,
-    /// Do so even where the failure is expected.
-    pub strict: bool,
     /// A folder that every host sees, for the files through which the ranks report.
     pub work_dir: Option<PathBuf>,
     /// The flags of the command that reruns a test.
@@ -77,7 +79,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { timeout: None, fail_fast: false, confirm: true, strict: false, work_dir: None, rerun_flags: Vec::new() }
+        Self {
+            timeout: None,
+            fail_fast: false,
+            confirm: true,
+            work_dir: None,
+            rerun_flags: Vec::new(),
+        }
     }
 }
 
@@ -106,6 +114,12 @@ impl Run {
 }
 
 /// Runs the tests, and tells `on_result` of each verdict as it falls.
-pub fn run(tests: &[Test], target: &Target, quirks: &Table, options: &Options, on_result: &mut dyn FnMut(&TestResult)) -> Result<Run> {
+pub fn run(
+    tests: &[Test],
+    target: &Target,
+    quirks: &Table,
+    options: &Options,
+    on_result: &mut dyn FnMut(&TestResult),
+) -> Result<Run> {
     Suite::new(&tests, &target.job, options)?.run(target, quirks, options, &|_| true, on_result)
 }

@@ -55,11 +55,30 @@ impl Listener for Collector {
 /// Returns what happened to each program, in their order. With `fail_fast`, those that were not
 /// reached are `None`. A program that the model refuses, a launch that fails and an interruption
 /// are errors.
-pub fn attempt(programs: &[Program], target: &Target, options: &Options) -> Result<Vec<Option<Attempt>>> {
+pub fn attempt(
+    programs: &[Program],
+    target: &Target,
+    options: &Options,
+) -> Result<Vec<Option<Attempt>>> {
     let store: Store = Store::new(&programs, target.job.ranks, &options.folder(&target.job)?)?;
-    let lack = |program: &Program| target.lacks(program.standard).map(|reason| Attempt::new(Outcome::Unsupported, reason));
-    let mut collector: Collector = Collector { attempts: programs.iter().map(lack).collect(), fail_fast: options.fail_fast };
-    let indices: Vec<usize> = (0..programs.len()).filter(|&index| collector.attempts[index].is_none()).collect();
-    Launches { store: &store, target, options, facts: Facts::default() }.run_all(&indices, &mut collector)?;
+    let lack = |program: &Program| {
+        target
+            .lacks(program.standard)
+            .map(|reason| Attempt::new(Outcome::Unsupported, reason))
+    };
+    let mut collector: Collector = Collector {
+        attempts: programs.iter().map(lack).collect(),
+        fail_fast: options.fail_fast,
+    };
+    let indices: Vec<usize> = (0..programs.len())
+        .filter(|&index| collector.attempts[index].is_none())
+        .collect();
+    Launches {
+        store: &store,
+        target,
+        options,
+        facts: Facts::default(),
+    }
+    .run_all(&indices, &mut collector)?;
     Ok(collector.attempts)
 }

@@ -41,13 +41,19 @@ pub struct Store<'a> {
 }
 
 fn encode(program: &Program, witness: &Witness) -> [Vec<u8>; 2] {
-    let (mut head, mut body, mut frames): (Vec<u8>, Vec<u8>, Vec<u64>) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut head, mut body, mut frames): (Vec<u8>, Vec<u8>, Vec<u64>) =
+        (Vec::new(), Vec::new(), Vec::new());
     for rank in &program.ranks {
         let before: usize = body.len();
         push_frame(&mut body, rank);
         frames.push((body.len() - before) as u64);
     }
-    let header: Header = Header { requirements: program.requirements.clone(), misuses: program.misuses_mpi(), frames, digests: witness.digests.clone() };
+    let header: Header = Header {
+        requirements: program.requirements.clone(),
+        misuses: program.misuses_mpi(),
+        frames,
+        digests: witness.digests.clone(),
+    };
     push_frame(&mut head, &header);
     [head, body]
 }
@@ -56,19 +62,33 @@ impl<'a> Store<'a> {
     /// Refuses all if the model refuses one. `parent` is a folder that the ranks can see.
     pub fn new(source: &'a dyn Source, ranks: usize, parent: &Path) -> Result<Self> {
         interrupt::watch();
-        let cannot_write = |error: Error| error.help("free some room there, or choose another folder with --work-dir");
+        let cannot_write = |error: Error| {
+            error.help("free some room there, or choose another folder with --work-dir")
+        };
         let doing = || format!("cannot write in {}", parent.display());
-        let made = || fs::create_dir_all(parent).and_then(|()| TempDir::with_prefix_in("fencepost-", std::path::absolute(parent)?));
-        let mut store: Self = Self { source, ranks, entries: Vec::new(), folder: made().context(doing).map_err(cannot_write)? };
-        let file: File = File::create(store.path()).context(doing).map_err(cannot_write)?;
-        let out: Mutex<(BufWriter<File>, u64)> = Mutex::new((BufWriter::with_capacity(1 << 18, file), 0));
+        let made = || {
+            fs::create_dir_all(parent)
+                .and_then(|()| TempDir::with_prefix_in("fencepost-", std::path::absolute(parent)?))
+        };
+        let mut store: Self = Self {
+            source,
+            ranks,
+            entries: Vec::new(),
+            folder: made().context(doing).map_err(cannot_write)?,
+        };
+        let file: File = File::create(store.path())
+            .context(doing)
+            .map_err(cannot_write)?;
+        let out: Mutex<(BufWriter<File>, u64)> =
+            Mutex::new((BufWriter::with_capacity(1 << 18, file), 0));
         let add = |index: usize| -> Result<std::result::Result<Stored, String>> {
             interrupt::check()?;
             let program: Program = match source.compile(index, ranks)? {
                 Compiled::Program(program) => program,
                 Compiled::Skip(reason) => return Ok(Err(reason)),
             };
-            let witness: Witness = model::vet(&program).map_err(|error| source.blame(index, error))?;
+            let witness: Witness =
+                model::vet(&program).map_err(|error| source.blame(index, error))?;
             let parts: [Vec<u8>; 2] = encode(&program, &witness);
             let (file, end) = &mut *out.lock().expect("no thread panicked");
             let offset: u64 = *end;
@@ -76,11 +96,26 @@ impl<'a> Store<'a> {
                 file.write_all(&part).context(doing).map_err(cannot_write)?;
                 *end += part.len() as u64;
             }
-            Ok(Ok(Stored { offset, witness, threads: program.requirements.threads, misuses: program.misuses_mpi(), standard: program.standard }))
+            Ok(Ok(Stored {
+                offset,
+                witness,
+                threads: program.requirements.threads,
+                misuses: program.misuses_mpi(),
+                standard: program.standard,
+            }))
         };
-        let entries: Vec<Result<_>> = (0..source.len()).into_par_iter().with_max_len(8).map(add).collect();
+        let entries: Vec<Result<_>> = (0..source.len())
+            .into_par_iter()
+            .with_max_len(8)
+            .map(add)
+            .collect();
         store.entries = entries.into_iter().collect::<Result<_>>()?;
-        out.into_inner().expect("no thread panicked").0.flush().context(doing).map_err(cannot_write)?;
+        out.into_inner()
+            .expect("no thread panicked")
+            .0
+            .flush()
+            .context(doing)
+            .map_err(cannot_write)?;
         Ok(store)
     }
 
@@ -89,7 +124,9 @@ impl<'a> Store<'a> {
     }
 
     pub fn stored(&self, index: usize) -> &Stored {
-        self.entries[index].as_ref().expect("only stored programs are launched")
+        self.entries[index]
+            .as_ref()
+            .expect("only stored programs are launched")
     }
 
     pub fn program(&self, index: usize) -> Result<Program> {

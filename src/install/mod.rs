@@ -72,7 +72,11 @@ pub fn resolve(request: &Request) -> Result<Mpi> {
     let runner: PathBuf = given.map_or_else(|| runner::built_for(&install), Ok)?;
     let identity: Identity = identity::identify(&install, &runner, &request.env)?;
     if identity.facts.get("protocol") != Some(&crate::wire::protocol::VERSION.to_string()) {
-        return Err(Error::new(format!("{} is the runner of another release of Fencepost", runner.display())).help("`fencepost mpi show` builds one and prints its path"));
+        return Err(Error::new(format!(
+            "{} is the runner of another release of Fencepost",
+            runner.display()
+        ))
+        .help("`fencepost mpi show` builds one and prints its path"));
     }
     let wanted: Wanted = Wanted::of(request)?;
     // A package's version need not be its library's, and it was the package that was asked for.

@@ -28,7 +28,11 @@ pub fn requested() -> bool {
 }
 
 pub fn check() -> Result<()> {
-    if requested() { Err(Error::new("interrupted")) } else { Ok(()) }
+    if requested() {
+        Err(Error::new("interrupted"))
+    } else {
+        Ok(())
+    }
 }
 
 /// A run under `nohup` must outlive its terminal. Where the system does not say, assume one.

@@ -9,8 +9,12 @@ const CLOCK_SLACK: Duration = Duration::from_millis(50);
 
 /// The shared-memory files in the text of `/proc/PID/maps`.
 pub fn shared_files(maps: &str) -> Vec<PathBuf> {
-    let shared = maps.lines().filter(|line| line.split(' ').nth(1) == Some("rw-s") && !line.ends_with("(deleted)"));
-    shared.filter_map(|line| Some(PathBuf::from(&line[line.find(" /dev/shm/")? + 1..]))).collect()
+    let shared = maps
+        .lines()
+        .filter(|line| line.split(' ').nth(1) == Some("rw-s") && !line.ends_with("(deleted)"));
+    shared
+        .filter_map(|line| Some(PathBuf::from(&line[line.find(" /dev/shm/")? + 1..])))
+        .collect()
 }
 
 /// Kills the processes that run the job in this folder, which no other has, and returns their
@@ -21,13 +25,22 @@ pub fn kill_ranks(folder: &Path) -> Vec<PathBuf> {
     let arguments: Vec<u8> = [b"run\0", folder.as_os_str().as_encoded_bytes(), b"\0"].concat();
     let is_rank = |process: &Path| {
         let line: Vec<u8> = fs::read(process.join("cmdline")).unwrap_or_default();
-        line.iter().position(|&byte| byte == 0).is_some_and(|end| line[end + 1..] == arguments)
+        line.iter()
+            .position(|&byte| byte == 0)
+            .is_some_and(|end| line[end + 1..] == arguments)
     };
     let ranks: Vec<(Pid, PathBuf)> = (fs::read_dir("/proc").into_iter().flatten().flatten())
-        .filter_map(|entry| Some((Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?, entry.path())))
+        .filter_map(|entry| {
+            Some((
+                Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?,
+                entry.path(),
+            ))
+        })
         .filter(|(_, process)| is_rank(process))
         .collect();
-    let maps = |(_, process): &(Pid, PathBuf)| shared_files(&fs::read_to_string(process.join("maps")).unwrap_or_default());
+    let maps = |(_, process): &(Pid, PathBuf)| {
+        shared_files(&fs::read_to_string(process.join("maps")).unwrap_or_default())
+    };
     let files: Vec<PathBuf> = ranks.iter().flat_map(maps).collect();
     for &(pid, _) in &ranks {
         let _ = kill_process(pid, Signal::KILL);
@@ -43,7 +56,9 @@ pub fn kill_ranks(_folder: &Path) -> Vec<PathBuf> {
 /// Removes those that the job made. An older file may be another's.
 pub fn remove(files: &[PathBuf], started: SystemTime) {
     for file in files {
-        let made: Option<SystemTime> = fs::symlink_metadata(file).and_then(|about| about.created().or_else(|_| about.modified())).ok();
+        let made: Option<SystemTime> = fs::symlink_metadata(file)
+            .and_then(|about| about.created().or_else(|_| about.modified()))
+            .ok();
         if made.is_some_and(|made| made + CLOCK_SLACK >= started) {
             let _ = fs::remove_file(file);
         }

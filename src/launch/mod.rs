@@ -11,7 +11,9 @@ pub use records::{Reader, Report};
 use crate::error::{Context, Error, Result};
 use crate::install::{Mpi, quote};
 use crate::launcher::{Job, Launch, Starter};
-use crate::wire::protocol::{self, CallError, GATE_FILE, Hello, JOB_FILE, LEASE_FILE, Yielding, fate, push_frame};
+use crate::wire::protocol::{
+    self, CallError, GATE_FILE, Hello, JOB_FILE, LEASE_FILE, Yielding, fate, push_frame,
+};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -25,6 +27,8 @@ const POLL: Duration = Duration::from_millis(2);
 const START_LIMIT: Duration = Duration::from_secs(60);
 /// With no time-out given, a test hangs once no rank has got any further for this long.
 const STALL_LIMIT: Duration = Duration::from_secs(10);
+/// The same, where a quirk expects the hang.
+const HASTY_LIMIT: Duration = Duration::from_secs(1);
 
 /// What one launch is to run.
 pub struct Batch<'a> {
@@ -35,15 +39,22 @@ pub struct Batch<'a> {
     pub offsets: Vec<u64>,
     pub threads: bool,
     pub timeout: Option<Duration>,
+    pub hasty: bool,
 }
 
 /// Why a launch has no more to give.
 #[derive(Debug)]
 pub enum Ending {
     Finished,
-    Error { rank: usize, error: CallError },
+    Error {
+        rank: usize,
+        error: CallError,
+    },
     /// With no rank, it was ended from outside or by `MPI_Abort`.
-    Died { rank: Option<usize>, how: String },
+    Died {
+        rank: Option<usize>,
+        how: String,
+    },
     Hung(Duration),
 }
 
@@ -58,6 +69,7 @@ pub struct Running {
     readers: Vec<Reader>,
     started: SystemTime,
     queues: bool,
+    stall_limit: Duration,
     timeout: Option<Duration>,
     /// The tests begun and the ranks' positions at the last look, and since when they are so.
     progress: (usize, Vec<u32>, Instant),
@@ -65,61 +77,103 @@ pub struct Running {
 
 impl Running {
     pub fn start(batch: Batch) -> Result<Self> {
-        let (job, parent): (&Job, &Path) = (batch.job, batch.programs.parent().unwrap_or(batch.programs));
+        let (job, parent): (&Job, &Path) =
+            (batch.job, batch.programs.parent().unwrap_or(batch.programs));
         let cannot_write = || format!("cannot write in {}", parent.display());
         let folder: TempDir = TempDir::with_prefix_in("job", parent).context(cannot_write)?;
-        let launch: Launch = batch.mpi.launch(job, &batch.mpi.runner, &["run".to_owned(), folder.path().display().to_string()])?;
+        let launch: Launch = batch.mpi.launch(
+            job,
+            &batch.mpi.runner,
+            &["run".to_owned(), folder.path().display().to_string()],
+        )?;
         let mut frame: Vec<u8> = Vec::new();
-        push_frame(&mut frame, &protocol::Job {
-            ranks: job.ranks,
-            threads: batch.threads,
-            cores: job.is_local().then(|| std::thread::available_parallelism().map_or(1, usize::from)),
-            gated: job.is_local(),
-            patience: batch.timeout.map_or(3600, |limit| limit.as_secs().saturating_add(600)),
-            programs: batch.programs.to_owned(),
-            tests: batch.offsets,
-        });
+        push_frame(
+            &mut frame,
+            &protocol::Job {
+                ranks: job.ranks,
+                threads: batch.threads,
+                cores: job
+                    .is_local()
+                    .then(|| std::thread::available_parallelism().map_or(1, usize::from)),
+                gated: job.is_local(),
+                patience: batch
+                    .timeout
+                    .map_or(3600, |limit| limit.as_secs().saturating_add(600)),
+                programs: batch.programs.to_owned(),
+                tests: batch.offsets,
+            },
+        );
         let files = || -> io::Result<[File; 3]> {
             fs::write(folder.path().join(JOB_FILE), &frame)?;
             let create = |name: &str| File::create(folder.path().join(name));
-            Ok([create(LEASE_FILE)?, create(GATE_FILE)?, create(OUTPUT_FILE)?])
+            Ok([
+                create(LEASE_FILE)?,
+                create(GATE_FILE)?,
+                create(OUTPUT_FILE)?,
+            ])
         };
         let [lease, gate, output] = files().context(cannot_write)?;
         // Where the file system has no locks, the ranks watch for the file to go.
         let _ = lease.lock();
         let mut command: Command = launch.command();
-        command.stdin(Stdio::null()).stderr(output.try_clone().context(cannot_write)?).stdout(output);
+        command
+            .stdin(Stdio::null())
+            .stderr(output.try_clone().context(cannot_write)?)
+            .stdout(output);
         // Launchers that are killed leave files in it. Their sockets need a short path.
         if job.is_local() && folder.path().as_os_str().len() < 48 {
             command.env("TMPDIR", folder.path());
         }
         let started: SystemTime = SystemTime::now();
         Ok(Self {
-            launcher: Some(Group::spawn(&mut command).context(|| format!("cannot start {}", launch.program.display()))?),
+            launcher: Some(
+                Group::spawn(&mut command)
+                    .context(|| format!("cannot start {}", launch.program.display()))?,
+            ),
             lease: Some(lease),
             gate,
-            readers: (0..job.ranks).map(|rank| Reader::new(folder.path(), rank)).collect(),
+            readers: (0..job.ranks)
+                .map(|rank| Reader::new(folder.path(), rank))
+                .collect(),
             folder,
             launch,
             started,
             queues: job.starter == Starter::Srun,
             timeout: batch.timeout,
+            stall_limit: if batch.hasty {
+                HASTY_LIMIT
+            } else {
+                STALL_LIMIT
+            },
             progress: (0, Vec::new(), Instant::now()),
         })
     }
 
     pub fn hellos(&self) -> impl Iterator<Item = &Hello> {
-        self.readers.iter().filter_map(|reader| reader.hello.as_ref())
+        self.readers
+            .iter()
+            .filter_map(|reader| reader.hello.as_ref())
     }
 
     pub fn yielding(&self) -> Option<Yielding> {
-        self.readers.iter().filter_map(|reader| reader.yielding).max()
+        self.readers
+            .iter()
+            .filter_map(|reader| reader.yielding)
+            .max()
     }
 
     /// How many tests all ranks have left behind. The next is the one under way.
     pub fn completed(&self) -> usize {
-        let passed: usize = self.readers.iter().map(Reader::barriers_passed).max().unwrap_or(0);
-        self.readers.iter().map(|reader| reader.reports.len()).fold(passed.saturating_sub(1), usize::min)
+        let passed: usize = self
+            .readers
+            .iter()
+            .map(Reader::barriers_passed)
+            .max()
+            .unwrap_or(0);
+        self.readers
+            .iter()
+            .map(|reader| reader.reports.len())
+            .fold(passed.saturating_sub(1), usize::min)
     }
 
     pub fn readers(&self) -> &[Reader] {
@@ -127,12 +181,16 @@ impl Running {
     }
 
     pub fn positions(&self) -> Vec<u32> {
-        self.readers.iter().map(|reader| reader.status().0).collect()
+        self.readers
+            .iter()
+            .map(|reader| reader.status().0)
+            .collect()
     }
 
     /// All that the launcher and the ranks have printed.
     pub fn output(&self) -> String {
-        String::from_utf8_lossy(&fs::read(self.folder.path().join(OUTPUT_FILE)).unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(&fs::read(self.folder.path().join(OUTPUT_FILE)).unwrap_or_default())
+            .into_owned()
     }
 
     /// Has the ranks sleep before their next test, so that `work` gets the cores.
@@ -166,7 +224,9 @@ impl Running {
 
     fn look(&mut self) -> Result<Option<Ending>> {
         let launcher: &mut Group = self.launcher.as_mut().expect("it is not stopped");
-        let status: Option<ExitStatus> = launcher.try_wait().context(|| "cannot wait for the launcher".to_owned())?;
+        let status: Option<ExitStatus> = launcher
+            .try_wait()
+            .context(|| "cannot wait for the launcher".to_owned())?;
         // A rank writes its last record before its fate, so the fates are read first.
         let states: Vec<(u32, u32)> = self.readers.iter().map(Reader::status).collect();
         self.read()?;
@@ -176,13 +236,23 @@ impl Running {
                 .help("the launcher and the library are from different MPIs: choose one install with --mpi-home"));
         }
         if states.iter().any(|state| state.1 == fate::CANNOT_WRITE) {
-            return Err(Error::new(format!("a rank cannot write in {}", self.folder.path().display()))
-                .note(format!("it said:{}", quote(&self.output())))
-                .help("free some room there, or choose another folder with --work-dir"));
+            return Err(Error::new(format!(
+                "a rank cannot write in {}",
+                self.folder.path().display()
+            ))
+            .note(format!("it said:{}", quote(&self.output())))
+            .help("free some room there, or choose another folder with --work-dir"));
         }
         let ending: Option<Ending> = self.ending(status, &states);
-        if ending.is_some() && self.readers.iter().all(|reader| reader.barriers_passed() == 0) {
-            let how: String = status.map_or("did not get through MPI_Init".to_owned(), |status| format!("ended with {status} before the first test"));
+        if ending.is_some()
+            && self
+                .readers
+                .iter()
+                .all(|reader| reader.barriers_passed() == 0)
+        {
+            let how: String = status.map_or("did not get through MPI_Init".to_owned(), |status| {
+                format!("ended with {status} before the first test")
+            });
             return Err(Error::new(format!("the launch {how}"))
                 .note(format!("ran {}{}", self.launch, quote(&self.output())))
                 .help("check that this command can start any MPI program"));
@@ -195,22 +265,46 @@ impl Running {
             return Some(Ending::Finished);
         }
         // A crash makes the calls of other ranks fail, so it comes first.
-        let signalled = states.iter().position(|state| (1..fate::CALLED_EXIT).contains(&state.1));
+        let signalled = states
+            .iter()
+            .position(|state| (1..fate::CALLED_EXIT).contains(&state.1));
         if let Some(rank) = signalled {
-            return Some(Ending::Died { rank: Some(rank), how: format!("died of {}", process::signal_name(states[rank].1)) });
+            return Some(Ending::Died {
+                rank: Some(rank),
+                how: format!("died of {}", process::signal_name(states[rank].1)),
+            });
         }
-        if let Some((rank, error)) = (0..).zip(&self.readers).find_map(|(rank, reader)| Some((rank, reader.error.clone()?))) {
+        if let Some((rank, error)) = (0..)
+            .zip(&self.readers)
+            .find_map(|(rank, reader)| Some((rank, reader.error.clone()?)))
+        {
             return Some(Ending::Error { rank, error });
         }
-        let quit = |rank: &usize| states[*rank].1 == fate::CALLED_EXIT && !self.readers[*rank].finalized;
+        let quit =
+            |rank: &usize| states[*rank].1 == fate::CALLED_EXIT && !self.readers[*rank].finalized;
         if let Some(rank) = (0..states.len()).find(quit) {
-            return Some(Ending::Died { rank: Some(rank), how: "was made to exit by the MPI".to_owned() });
+            return Some(Ending::Died {
+                rank: Some(rank),
+                how: "was made to exit by the MPI".to_owned(),
+            });
         }
         if let Some(status) = status {
-            return Some(Ending::Died { rank: None, how: format!("a rank was killed or aborted, and the launcher ended with {status}") });
+            return Some(Ending::Died {
+                rank: None,
+                how: format!("a rank was killed or aborted, and the launcher ended with {status}"),
+            });
         }
-        let begun: usize = self.readers.iter().map(Reader::barriers_passed).max().unwrap_or(0);
-        let positions: Vec<u32> = states.iter().map(|state| state.0).filter(|_| self.timeout.is_none()).collect();
+        let begun: usize = self
+            .readers
+            .iter()
+            .map(Reader::barriers_passed)
+            .max()
+            .unwrap_or(0);
+        let positions: Vec<u32> = states
+            .iter()
+            .map(|state| state.0)
+            .filter(|_| self.timeout.is_none())
+            .collect();
         if (begun, &positions) != (self.progress.0, &self.progress.1) {
             self.progress = (begun, positions, Instant::now());
         }
@@ -220,8 +314,10 @@ impl Running {
                 Duration::MAX
             }
             (0, _) => START_LIMIT,
-            (_, limit) if self.readers.iter().any(|reader| reader.finalizing) => limit.unwrap_or_default().max(STALL_LIMIT),
-            (_, limit) => limit.unwrap_or(STALL_LIMIT),
+            (_, limit) if self.readers.iter().any(|reader| reader.finalizing) => {
+                limit.unwrap_or_default().max(STALL_LIMIT)
+            }
+            (_, limit) => limit.unwrap_or(self.stall_limit),
         };
         match self.progress.2.elapsed() > limit {
             true if self.readers.iter().all(|reader| reader.finalized) => Some(Ending::Finished),
@@ -235,11 +331,17 @@ impl Running {
         let Some(mut launcher) = self.launcher.take() else {
             return;
         };
-        if matches!(launcher.try_wait(), Ok(Some(status)) if status.success()) && self.readers.iter().all(|reader| reader.finalized) {
+        if matches!(launcher.try_wait(), Ok(Some(status)) if status.success())
+            && self.readers.iter().all(|reader| reader.finalized)
+        {
             return;
         }
         // A dying rank's own handler may still be printing why.
-        if self.readers.iter().any(|reader| (1..=fate::CALLED_EXIT).contains(&reader.status().1)) {
+        if self
+            .readers
+            .iter()
+            .any(|reader| (1..=fate::CALLED_EXIT).contains(&reader.status().1))
+        {
             launcher.ends_within(Duration::from_millis(50));
         }
         let mut files: Vec<PathBuf> = leftovers::kill_ranks(self.folder.path());
@@ -247,7 +349,11 @@ impl Running {
         let _ = fs::remove_file(self.folder.path().join(LEASE_FILE));
         drop(launcher);
         files.extend(leftovers::kill_ranks(self.folder.path()));
-        files.extend(self.readers.iter().flat_map(|reader| leftovers::shared_files(&reader.maps())));
+        files.extend(
+            self.readers
+                .iter()
+                .flat_map(|reader| leftovers::shared_files(&reader.maps())),
+        );
         leftovers::remove(&files, self.started);
     }
 }

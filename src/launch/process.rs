@@ -37,7 +37,10 @@ impl Group {
     #[cfg(unix)]
     fn signal(&mut self, forcibly: bool) {
         use rustix::process::{Pid, Signal, kill_process_group};
-        let _ = kill_process_group(Pid::from_child(&self.0), if forcibly { Signal::KILL } else { Signal::TERM });
+        let _ = kill_process_group(
+            Pid::from_child(&self.0),
+            if forcibly { Signal::KILL } else { Signal::TERM },
+        );
     }
 
     #[cfg(not(unix))]
@@ -57,5 +60,6 @@ impl Drop for Group {
 }
 
 pub fn signal_name(number: u32) -> String {
-    signal_hook::low_level::signal_name(number as i32).map_or(format!("signal {number}"), String::from)
+    signal_hook::low_level::signal_name(number as i32)
+        .map_or(format!("signal {number}"), String::from)
 }

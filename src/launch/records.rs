@@ -80,14 +80,19 @@ impl Reader {
 
     /// Its position and its fate.
     pub(super) fn status(&self) -> (u32, u32) {
-        match fs::read(self.path(RankFile::Status)).unwrap_or_default().as_chunks::<4>().0 {
+        match fs::read(self.path(RankFile::Status))
+            .unwrap_or_default()
+            .as_chunks::<4>()
+            .0
+        {
             [position, fate, ..] => (u32::from_ne_bytes(*position), u32::from_ne_bytes(*fate)),
             _ => (position::BETWEEN_TESTS, fate::UNKNOWN),
         }
     }
 
     pub(super) fn maps(&self) -> String {
-        String::from_utf8_lossy(&fs::read(self.path(RankFile::Maps)).unwrap_or_default()).into_owned()
+        String::from_utf8_lossy(&fs::read(self.path(RankFile::Maps)).unwrap_or_default())
+            .into_owned()
     }
 
     fn open_at(&self, at: u64) -> io::Result<(BufReader<File>, u64)> {
@@ -108,26 +113,36 @@ impl Reader {
             other => other.context(|| self.unreadable())?,
         };
         let mut frame: Vec<u8> = Vec::new();
-        while let Some(len) = frame_len(&mut file, self.read_to, end).context(|| self.unreadable())? {
+        while let Some(len) =
+            frame_len(&mut file, self.read_to, end).context(|| self.unreadable())?
+        {
             self.read_to += PREFIX as u64 + len;
             if len > LONGEST_READ {
-                file.seek_relative(len as i64).context(|| self.unreadable())?;
+                file.seek_relative(len as i64)
+                    .context(|| self.unreadable())?;
                 continue;
             }
             match decode(&mut file, len, &mut frame).context(|| self.unreadable())? {
                 Record::Hello(hello) => self.hello = Some(hello),
                 Record::Yields(yielding) => self.yielding = Some(yielding),
-                Record::Begin => (self.begun, self.current.span.start) = (self.begun + 1, self.read_to),
+                Record::Begin => {
+                    (self.begun, self.current.span.start) = (self.begun + 1, self.read_to)
+                }
                 Record::Bytes(_) | Record::Answer(_) => {}
                 Record::Matched(digest) => self.current.matched = Some(digest),
                 Record::Unsupported(reason) => self.current.unsupported = Some(reason),
                 Record::Finish { microseconds } => {
-                    (self.current.microseconds, self.current.span.end) = (microseconds, self.read_to);
+                    (self.current.microseconds, self.current.span.end) =
+                        (microseconds, self.read_to);
                     self.reports.push(std::mem::take(&mut self.current));
                 }
                 Record::Error(error) => self.error = Some(error),
                 Record::Broken(panic) => {
-                    return Err(Error::new(format!("the runner failed on rank {}: {panic}", self.rank)).help("this is a fault in Fencepost, or the rank is out of memory"));
+                    return Err(Error::new(format!(
+                        "the runner failed on rank {}: {panic}",
+                        self.rank
+                    ))
+                    .help("this is a fault in Fencepost, or the rank is out of memory"));
                 }
                 Record::Finalizing => self.finalizing = true,
                 Record::Finalized => self.finalized = true,

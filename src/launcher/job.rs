@@ -42,7 +42,11 @@ impl Job {
 
     /// Whether all its ranks are sure to be on this host.
     pub fn is_local(&self) -> bool {
-        let in_allocation = || ["SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"].iter().any(|name| std::env::var_os(name).is_some());
+        let in_allocation = || {
+            ["SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"]
+                .iter()
+                .any(|name| std::env::var_os(name).is_some())
+        };
         self.hosts.is_empty() && self.starter == Starter::Mpiexec && !in_allocation()
     }
 

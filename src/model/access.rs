@@ -20,14 +20,24 @@ pub enum Effect {
     Read,
     Write,
     /// With no op, a compare-and-swap.
-    Atomic { op: Option<Op>, fetches: bool },
+    Atomic {
+        op: Option<Op>,
+        fetches: bool,
+    },
     /// Attaches or detaches.
     Map,
 }
 
 impl Effect {
     pub fn writes(self) -> bool {
-        !matches!(self, Self::Read | Self::Atomic { op: Some(Op::NoOp), .. })
+        !matches!(
+            self,
+            Self::Read
+                | Self::Atomic {
+                    op: Some(Op::NoOp),
+                    ..
+                }
+        )
     }
 
     pub fn reads(self) -> bool {
@@ -45,7 +55,11 @@ pub struct Hints {
 }
 
 impl Hints {
-    pub const DEFAULT: Self = Self { ordered: [[true; 2]; 2], same_op: false, no_locks: false };
+    pub const DEFAULT: Self = Self {
+        ordered: [[true; 2]; 2],
+        same_op: false,
+        no_locks: false,
+    };
 
     pub fn apply(&mut self, info: &[(String, String)]) {
         for (key, value) in info {
@@ -133,7 +147,11 @@ impl Trace {
     }
 
     pub fn touches(&self, access: &Access, block: usize, byte: usize) -> bool {
-        access.block == block && self.runs(access).iter().any(|run| run.bytes().contains(&byte))
+        access.block == block
+            && self
+                .runs(access)
+                .iter()
+                .any(|run| run.bytes().contains(&byte))
     }
 
     /// Whether `first` is over before `second` begins, in every legal execution.
@@ -145,8 +163,13 @@ impl Trace {
             && first.effect != Effect::Map
             && !second.remote
             && second.effect != Effect::Map;
-        let start: Stamp = if needs_refresh { second.refreshed } else { second.start };
-        self.clocks.reached(start, first.published.unwrap_or(first.done))
+        let start: Stamp = if needs_refresh {
+            second.refreshed
+        } else {
+            second.start
+        };
+        self.clocks
+            .reached(start, first.published.unwrap_or(first.done))
     }
 
     /// The same, or they are accumulates from one origin that keep their order (12.7.2).
@@ -162,8 +185,10 @@ impl Trace {
             })
         };
         self.completes_before(first, second)
-            || (matches!((first.effect, second.effect), (Effect::Atomic { .. }, Effect::Atomic { .. }))
-                && first.rank == second.rank
+            || (matches!(
+                (first.effect, second.effect),
+                (Effect::Atomic { .. }, Effect::Atomic { .. })
+            ) && first.rank == second.rank
                 && self.clocks.reached(second.start, first.start.at)
                 && in_order())
     }
@@ -174,9 +199,17 @@ pub fn blocks(program: &Program) -> (Vec<Block>, Vec<usize>) {
     let (mut blocks, mut firsts): (Vec<Block>, Vec<usize>) = (Vec::new(), Vec::new());
     for (owner, rank) in program.ranks.iter().enumerate() {
         firsts.push(blocks.len());
-        let buffers = (0..).zip(&rank.buffers).map(|(id, &len)| (Memory::Buffer(id), len));
-        let windows = (0..).zip(&rank.windows).map(|(id, window)| (Memory::Window(id), window.block));
-        blocks.extend(buffers.chain(windows).map(|(memory, len)| Block { owner, memory, len }));
+        let buffers = (0..)
+            .zip(&rank.buffers)
+            .map(|(id, &len)| (Memory::Buffer(id), len));
+        let windows = (0..)
+            .zip(&rank.windows)
+            .map(|(id, window)| (Memory::Window(id), window.block));
+        blocks.extend(
+            buffers
+                .chain(windows)
+                .map(|(memory, len)| Block { owner, memory, len }),
+        );
     }
     (blocks, firsts)
 }

@@ -3,7 +3,9 @@
 use super::describe;
 use crate::error::{Error, Result};
 use crate::program::{Group, Program};
-use crate::wire::instruction::{Errhandler, Flavor, Instruction, KeyId, Manage, PROC_NULL, Query, Window, WindowId};
+use crate::wire::instruction::{
+    Errhandler, Flavor, Instruction, KeyId, Manage, PROC_NULL, Query, Window, WindowId,
+};
 use crate::wire::observation::Answer;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -34,10 +36,18 @@ pub enum Rule {
     /// The returned length must be the name's. With no name, any will do.
     Name(Option<String>),
     /// With no values, any will do.
-    Hint { key: String, required: bool, values: Vec<String> },
+    Hint {
+        key: String,
+        required: bool,
+        values: Vec<String>,
+    },
     /// `distance` is the part's address less the rank's own base. If the size is 0 where that is
     /// one of two choices, nothing else counts.
-    Shared { size: Want, unit: Want, distance: Want },
+    Shared {
+        size: Want,
+        unit: Want,
+        distance: Want,
+    },
     ErrorClass(Vec<String>),
 }
 
@@ -77,7 +87,10 @@ fn sorted_words(value: &str) -> Vec<&str> {
 }
 
 fn first_wrong(wants: &[(&str, Want)], numbers: &[i64]) -> Option<String> {
-    let ((what, want), found) = wants.iter().zip(numbers).find(|((_, want), found)| !want.allows(**found))?;
+    let ((what, want), found) = wants
+        .iter()
+        .zip(numbers)
+        .find(|((_, want), found)| !want.allows(**found))?;
     Some(format!("{what}: expected {want}, found {found}"))
 }
 
@@ -86,10 +99,23 @@ impl Rule {
     pub fn example(&self) -> Answer {
         let first = |texts: &[String]| texts.first().cloned().unwrap_or_default();
         let (numbers, text): (Vec<i64>, String) = match self {
-            Self::Numbers(wants) => (wants.iter().map(|(_, want)| want.example()).collect(), String::new()),
-            Self::Name(name) => (vec![first(name.as_slice()).len() as i64], first(name.as_slice())),
+            Self::Numbers(wants) => (
+                wants.iter().map(|(_, want)| want.example()).collect(),
+                String::new(),
+            ),
+            Self::Name(name) => (
+                vec![first(name.as_slice()).len() as i64],
+                first(name.as_slice()),
+            ),
             Self::Hint { values, .. } => (vec![(!values.is_empty()).into()], first(values)),
-            Self::Shared { size, unit, distance } => (vec![size.example(), unit.example(), distance.example(), 0], String::new()),
+            Self::Shared {
+                size,
+                unit,
+                distance,
+            } => (
+                vec![size.example(), unit.example(), distance.example(), 0],
+                String::new(),
+            ),
             Self::ErrorClass(classes) => (Vec::new(), first(classes)),
         };
         Answer { numbers, text }
@@ -98,23 +124,63 @@ impl Rule {
     pub fn complaint(&self, answer: &Answer) -> Option<String> {
         let Answer { numbers, text } = answer;
         match self {
-            Self::Numbers(wants) if wants.len() != numbers.len() => {
-                Some(format!("delete callbacks: expected {}, found {}", wants.len() / 2, numbers.len() / 2))
-            }
+            Self::Numbers(wants) if wants.len() != numbers.len() => Some(format!(
+                "delete callbacks: expected {}, found {}",
+                wants.len() / 2,
+                numbers.len() / 2
+            )),
             Self::Numbers(wants) => first_wrong(wants, numbers),
-            Self::Name(Some(name)) if name != text => Some(format!("the name: expected {name:?}, found {text:?}")),
-            Self::Name(_) => first_wrong(&[("the name's length", Want::Is(text.len() as i64))], numbers),
-            Self::Hint { key, required, values } if numbers[..] == [0] => required.then(|| format!("hint `{key}`: expected {:?}, found none", values.join(" or "))),
-            Self::Hint { key, values, .. } => {
-                let fits: bool = values.is_empty() || values.iter().any(|value| sorted_words(value) == sorted_words(text));
-                (!fits).then(|| format!("hint `{key}`: expected {:?}, found {text:?}", values.join(" or ")))
+            Self::Name(Some(name)) if name != text => {
+                Some(format!("the name: expected {name:?}, found {text:?}"))
             }
-            Self::Shared { size: Want::Either(0, _), .. } if numbers[0] == 0 => None,
-            &Self::Shared { size, unit, distance } => first_wrong(
-                &[("the part's size", size), ("the part's displacement unit", unit), ("the part's address less this rank's base", distance)],
+            Self::Name(_) => first_wrong(
+                &[("the name's length", Want::Is(text.len() as i64))],
+                numbers,
+            ),
+            Self::Hint {
+                key,
+                required,
+                values,
+            } if numbers[..] == [0] => required.then(|| {
+                format!(
+                    "hint `{key}`: expected {:?}, found none",
+                    values.join(" or ")
+                )
+            }),
+            Self::Hint { key, values, .. } => {
+                let fits: bool = values.is_empty()
+                    || values
+                        .iter()
+                        .any(|value| sorted_words(value) == sorted_words(text));
+                (!fits).then(|| {
+                    format!(
+                        "hint `{key}`: expected {:?}, found {text:?}",
+                        values.join(" or ")
+                    )
+                })
+            }
+            Self::Shared {
+                size: Want::Either(0, _),
+                ..
+            } if numbers[0] == 0 => None,
+            &Self::Shared {
+                size,
+                unit,
+                distance,
+            } => first_wrong(
+                &[
+                    ("the part's size", size),
+                    ("the part's displacement unit", unit),
+                    ("the part's address less this rank's base", distance),
+                ],
                 &[numbers[0], numbers[1], numbers[2].wrapping_sub(numbers[3])],
             ),
-            Self::ErrorClass(classes) => (!classes.contains(text)).then(|| format!("the error class: expected {}, found {text}", classes.join(" or "))),
+            Self::ErrorClass(classes) => (!classes.contains(text)).then(|| {
+                format!(
+                    "the error class: expected {}, found {text}",
+                    classes.join(" or ")
+                )
+            }),
         }
     }
 }
@@ -131,7 +197,9 @@ struct Told {
 
 /// For each rank, a rule for each answer in turn.
 pub fn rules(program: &Program) -> Result<Vec<Vec<Rule>>> {
-    (0..program.ranks.len()).map(|rank| rules_of(program, rank)).collect()
+    (0..program.ranks.len())
+        .map(|rank| rules_of(program, rank))
+        .collect()
 }
 
 fn rules_of(program: &Program, rank: usize) -> Result<Vec<Rule>> {
@@ -139,16 +207,31 @@ fn rules_of(program: &Program, rank: usize) -> Result<Vec<Rule>> {
     let (mut rules, mut freed_keys): (Vec<Rule>, Vec<KeyId>) = (Vec::new(), Vec::new());
     for (index, instruction) in program.ranks[rank].instructions.iter().enumerate() {
         let refuse = |error: Error| describe::refusal(program, rank, index, error);
-        if let Instruction::Manage(_, Manage::SetAttr { key, .. } | Manage::DeleteAttr { key } | Manage::FreeKey { key }) | Instruction::Query(_, Query::Attr(key)) = instruction
+        if let Instruction::Manage(
+            _,
+            Manage::SetAttr { key, .. } | Manage::DeleteAttr { key } | Manage::FreeKey { key },
+        )
+        | Instruction::Query(_, Query::Attr(key)) = instruction
             && freed_keys.contains(key)
         {
-            return Err(refuse(Error::new("the key is freed (MPI §7.7.3)").help("move `free_key` later")));
+            return Err(refuse(
+                Error::new("the key is freed (MPI §7.7.3)").help("move `free_key` later"),
+            ));
         }
         match *instruction {
             Instruction::Manage(_, Manage::FreeKey { key }) => freed_keys.push(key),
-            Instruction::Manage(id, ref call) => told[usize::from(id)].tell(&program.ranks[rank].windows[usize::from(id)], call).map_err(refuse)?,
-            Instruction::Query(id, ref query) => rules.push(told[usize::from(id)].ask(program, rank, id, query).map_err(refuse)?),
-            Instruction::Await(..) => rules.push(Rule::Numbers(vec![("requests that are not null afterwards", Want::Is(0))])),
+            Instruction::Manage(id, ref call) => told[usize::from(id)]
+                .tell(&program.ranks[rank].windows[usize::from(id)], call)
+                .map_err(refuse)?,
+            Instruction::Query(id, ref query) => rules.push(
+                told[usize::from(id)]
+                    .ask(program, rank, id, query)
+                    .map_err(refuse)?,
+            ),
+            Instruction::Await(..) => rules.push(Rule::Numbers(vec![(
+                "requests that are not null afterwards",
+                Want::Is(0),
+            )])),
             Instruction::ExpectError(ref classes) => {
                 rules.push(Rule::ErrorClass(classes.clone()));
                 break;
@@ -162,16 +245,31 @@ fn rules_of(program: &Program, rank: usize) -> Result<Vec<Rule>> {
 impl Told {
     fn tell(&mut self, window: &Window, call: &Manage) -> Result<()> {
         match *call {
-            Manage::Create => *self = Self { hints: window.info.clone(), ..Self::default() },
-            Manage::SetName(ref name) if name.len() > PORTABLE_NAME || name.ends_with(' ') || name.contains('\0') => {
-                return Err(Error::new("an MPI may cut this name (MPI §7.8)").help("use at most 63 bytes, with no space at the end"));
+            Manage::Create => {
+                *self = Self {
+                    hints: window.info.clone(),
+                    ..Self::default()
+                }
+            }
+            Manage::SetName(ref name)
+                if name.len() > PORTABLE_NAME || name.ends_with(' ') || name.contains('\0') =>
+            {
+                return Err(Error::new("an MPI may cut this name (MPI §7.8)")
+                    .help("use at most 63 bytes, with no space at the end"));
             }
             Manage::SetName(ref name) => self.name = Some(name.clone()),
             Manage::SetInfo(ref hints) => self.hints.extend_from_slice(hints),
             Manage::SetErrhandler(handler) => self.errhandler = Some(handler),
-            Manage::SetAttr { key, value } => self.deleted.extend(self.attributes.insert(key, value).map(|old| (key.into(), old))),
+            Manage::SetAttr { key, value } => self.deleted.extend(
+                self.attributes
+                    .insert(key, value)
+                    .map(|old| (key.into(), old)),
+            ),
             Manage::DeleteAttr { key } => {
-                let old: i64 = (self.attributes.remove(&key)).ok_or_else(|| Error::new("the attribute is not set (MPI §7.7.3)").help("add `set_attr` before it"))?;
+                let old: i64 = (self.attributes.remove(&key)).ok_or_else(|| {
+                    Error::new("the attribute is not set (MPI §7.7.3)")
+                        .help("add `set_attr` before it")
+                })?;
                 self.deleted.push((key.into(), old));
             }
             _ => {}
@@ -182,45 +280,89 @@ impl Told {
     fn ask(&mut self, program: &Program, rank: usize, id: WindowId, query: &Query) -> Result<Rule> {
         use Want::Is;
         let window: &Window = &program.ranks[rank].windows[usize::from(id)];
-        let attribute = |what: &'static str, want: Want| vec![("whether the attribute is there", Is(1)), (what, want)];
+        let attribute = |what: &'static str, want: Want| {
+            vec![("whether the attribute is there", Is(1)), (what, want)]
+        };
         let handler: Errhandler = self.errhandler.unwrap_or(Errhandler::Return);
         Ok(Rule::Numbers(match *query {
-            Query::Base => attribute("MPI_WIN_BASE less the window's base", if window.size == 0 && window.flavor != Flavor::Dynamic { Want::Any } else { Is(0) }),
+            Query::Base => attribute(
+                "MPI_WIN_BASE less the window's base",
+                if window.size == 0 && window.flavor != Flavor::Dynamic {
+                    Want::Any
+                } else {
+                    Is(0)
+                },
+            ),
             Query::Size => attribute("MPI_WIN_SIZE", size_of_part(program, window)),
             Query::DispUnit => attribute("MPI_WIN_DISP_UNIT", Is(window.disp_unit)),
-            Query::Flavor => attribute("MPI_WIN_CREATE_FLAVOR (0 create, 1 allocate, 2 shared, 3 dynamic)", Is(window.flavor as i64)),
+            Query::Flavor => attribute(
+                "MPI_WIN_CREATE_FLAVOR (0 create, 1 allocate, 2 shared, 3 dynamic)",
+                Is(window.flavor as i64),
+            ),
             Query::Model => attribute("MPI_WIN_MODEL (0 separate, 1 unified)", Want::Either(0, 1)),
             Query::Group => {
                 let Group { members, me } = program.group(window.comm, rank);
-                vec![("whether the group is the communicator's", Is(1)), ("the group's size", Is(members.len() as i64)), ("this rank in the group", Is(me as i64))]
+                vec![
+                    ("whether the group is the communicator's", Is(1)),
+                    ("the group's size", Is(members.len() as i64)),
+                    ("this rank in the group", Is(me as i64)),
+                ]
             }
-            Query::Name => return Ok(Rule::Name(self.name.clone().or(program.literal.then(String::new)))),
+            Query::Name => {
+                return Ok(Rule::Name(
+                    self.name.clone().or(program.literal.then(String::new)),
+                ));
+            }
             Query::NullName => return Ok(Rule::Name(Some("MPI_WIN_NULL".to_owned()))),
             Query::Info(ref key) => return Ok(self.hint(key, program.literal)),
-            Query::Errhandler => vec![(HANDLER, Is(handler as i64)), ("whether the freed handle is null", Is(1))],
+            Query::Errhandler => vec![
+                (HANDLER, Is(handler as i64)),
+                ("whether the freed handle is null", Is(1)),
+            ],
             Query::DefaultErrhandler => vec![(HANDLER, Is(Errhandler::Fatal as i64))],
             Query::CallErrhandler if matches!(handler, Errhandler::Fatal | Errhandler::Abort) => {
-                return Err(Error::new("this handler ends the job (MPI §9.3)").help("set `return` or `custom` first"));
+                return Err(Error::new("this handler ends the job (MPI §9.3)")
+                    .help("set `return` or `custom` first"));
             }
             Query::CallErrhandler => {
                 let calls: Want = Is((handler == Errhandler::Custom).into());
-                vec![("calls of the handler", calls), ("calls with the right window and code", calls)]
+                vec![
+                    ("calls of the handler", calls),
+                    ("calls with the right window and code", calls),
+                ]
             }
             Query::Attr(key) => {
                 let value: Option<i64> = self.attributes.get(&key).copied();
-                vec![("whether the attribute is there", Is(value.is_some().into())), ("the attribute", Is(value.unwrap_or(0)))]
+                vec![
+                    ("whether the attribute is there", Is(value.is_some().into())),
+                    ("the attribute", Is(value.unwrap_or(0))),
+                ]
             }
             Query::Deleted => {
                 self.deleted.sort_unstable();
-                (self.deleted.drain(..)).flat_map(|(key, value)| [("a delete callback's key", Is(key)), ("a delete callback's value", Is(value))]).collect()
+                (self.deleted.drain(..))
+                    .flat_map(|(key, value)| {
+                        [
+                            ("a delete callback's key", Is(key)),
+                            ("a delete callback's value", Is(value)),
+                        ]
+                    })
+                    .collect()
             }
             Query::Shared { rank: peer, .. } => return shared(program, rank, id, peer),
             Query::Misalignment(_) => vec![("the base modulo the alignment", Is(0))],
             Query::FortranHandle => vec![("whether MPI_Win_f2c undoes MPI_Win_c2f", Is(1))],
-            Query::AddressArithmetic(disp) => vec![("MPI_Aint_diff", Is(disp)), ("whether MPI_Aint_add gives the address", Is(1))],
+            Query::AddressArithmetic(disp) => vec![
+                ("MPI_Aint_diff", Is(disp)),
+                ("whether MPI_Aint_add gives the address", Is(1)),
+            ],
             Query::TestOnce => vec![("the flag of MPI_Win_test", Is(0))],
             Query::Free => {
-                self.deleted.extend(std::mem::take(&mut self.attributes).into_iter().map(|(key, value)| (i64::from(key), value)));
+                self.deleted.extend(
+                    std::mem::take(&mut self.attributes)
+                        .into_iter()
+                        .map(|(key, value)| (i64::from(key), value)),
+                );
                 vec![("whether the freed handle is MPI_WIN_NULL", Is(1))]
             }
         }))
@@ -228,22 +370,36 @@ impl Told {
 
     /// An MPI may ignore a hint, but may not make up a promise (12.2.7).
     fn hint(&self, key: &str, literal: bool) -> Rule {
-        let default: Option<&str> = DEFAULT_HINTS.iter().find(|hint| hint.0 == key).map(|hint| hint.1);
-        let given = self.hints.iter().filter(|hint| hint.0 == key).map(|hint| hint.1.clone());
+        let default: Option<&str> = DEFAULT_HINTS
+            .iter()
+            .find(|hint| hint.0 == key)
+            .map(|hint| hint.1);
+        let given = self
+            .hints
+            .iter()
+            .filter(|hint| hint.0 == key)
+            .map(|hint| hint.1.clone());
         let mut values: Vec<String> = default.map(String::from).into_iter().chain(given).collect();
         match (literal, default) {
             (true, _) => values = Vec::from_iter(values.pop()),
             (false, None) => values.clear(),
             (false, Some(_)) => {}
         }
-        Rule::Hint { key: key.to_owned(), required: literal && !values.is_empty(), values }
+        Rule::Hint {
+            key: key.to_owned(),
+            required: literal && !values.is_empty(),
+            values,
+        }
     }
 }
 
 const HANDLER: &str = "the error handler (0 fatal, 1 return, 2 abort, 3 custom)";
 
 fn is_contiguous(window: &Window) -> bool {
-    !window.info.iter().any(|hint| hint.0 == "alloc_shared_noncontig" && hint.1 == "true")
+    !window
+        .info
+        .iter()
+        .any(|hint| hint.0 == "alloc_shared_noncontig" && hint.1 == "true")
 }
 
 fn size_of_part(program: &Program, window: &Window) -> Want {
@@ -256,21 +412,41 @@ fn size_of_part(program: &Program, window: &Window) -> Want {
 fn shared(program: &Program, rank: usize, id: WindowId, peer: i32) -> Result<Rule> {
     let own: &Window = &program.ranks[rank].windows[usize::from(id)];
     if own.flavor == Flavor::Dynamic {
-        return Err(Error::new("a dynamic window cannot be queried (MPI §12.2.3)").help("use another flavor"));
+        return Err(
+            Error::new("a dynamic window cannot be queried (MPI §12.2.3)")
+                .help("use another flavor"),
+        );
     }
     let Group { members, me } = program.group(own.comm, rank);
-    let parts: Vec<&Window> = members.iter().map(|&member| &program.ranks[member].windows[usize::from(id)]).collect();
+    let parts: Vec<&Window> = members
+        .iter()
+        .map(|&member| &program.ranks[member].windows[usize::from(id)])
+        .collect();
     let peer: usize = match peer {
         PROC_NULL => parts.iter().position(|part| part.size > 0).unwrap_or(0),
         _ => peer as usize,
     };
-    let part: &Window = parts.get(peer).ok_or_else(|| Error::new(format!("there is no rank {peer} in the window")).help("use `all`, `next` or `last`"))?;
+    let part: &Window = parts.get(peer).ok_or_else(|| {
+        Error::new(format!("there is no rank {peer} in the window"))
+            .help("use `all`, `next` or `last`")
+    })?;
     let before = |end: usize| -> i64 { parts[..end].iter().map(|part| part.size).sum() };
     let has_address: bool = program.literal || (own.size > 0 && part.size > 0);
     Ok(Rule::Shared {
-        size: if own.flavor == Flavor::Shared { size_of_part(program, part) } else { Want::Either(0, part.size) },
-        unit: if part.size > 0 { Want::Is(part.disp_unit) } else { Want::Any },
-        distance: match own.flavor == Flavor::Shared && has_address && (peer == me || is_contiguous(own)) {
+        size: if own.flavor == Flavor::Shared {
+            size_of_part(program, part)
+        } else {
+            Want::Either(0, part.size)
+        },
+        unit: if part.size > 0 {
+            Want::Is(part.disp_unit)
+        } else {
+            Want::Any
+        },
+        distance: match own.flavor == Flavor::Shared
+            && has_address
+            && (peer == me || is_contiguous(own))
+        {
             true => Want::Is(before(peer) - before(me)),
             false => Want::Any,
         },

@@ -10,14 +10,23 @@ pub struct Point {
 }
 
 impl Point {
-    pub const NEVER: Self = Self { agent: 0, time: u32::MAX };
+    pub const NEVER: Self = Self {
+        agent: 0,
+        time: u32::MAX,
+    };
 
     pub fn entry(agent: Agent, instruction: usize) -> Self {
-        Self { agent, time: 2 * instruction as u32 + 1 }
+        Self {
+            agent,
+            time: 2 * instruction as u32 + 1,
+        }
     }
 
     pub fn exit(agent: Agent, instruction: usize) -> Self {
-        Self { agent, time: 2 * instruction as u32 + 2 }
+        Self {
+            agent,
+            time: 2 * instruction as u32 + 2,
+        }
     }
 
     pub fn instruction(self) -> usize {
@@ -34,7 +43,10 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn first(agent: Agent) -> Self {
-        Self { at: Point { agent, time: 0 }, clock: 0 }
+        Self {
+            at: Point { agent, time: 0 },
+            clock: 0,
+        }
     }
 
     pub fn moved_to(self, at: Point) -> Self {
@@ -49,12 +61,19 @@ pub struct Clocks {
 
 impl Clocks {
     pub fn new(agents: usize) -> Self {
-        Self { agents, times: vec![0; agents] }
+        Self {
+            agents,
+            times: vec![0; agents],
+        }
     }
 
     fn time(&self, stamp: Stamp, agent: Agent) -> u32 {
         let heard: u32 = self.times[stamp.clock as usize * self.agents + agent as usize];
-        if agent == stamp.at.agent { heard.max(stamp.at.time) } else { heard }
+        if agent == stamp.at.agent {
+            heard.max(stamp.at.time)
+        } else {
+            heard
+        }
     }
 
     /// Whether `point` is sure to have happened by `stamp`.
@@ -66,7 +85,8 @@ impl Clocks {
     pub fn join(&mut self, stamp: Stamp, other: Stamp) -> Stamp {
         let clock: u32 = (self.times.len() / self.agents) as u32;
         for agent in 0..self.agents as Agent {
-            self.times.push(self.time(stamp, agent).max(self.time(other, agent)));
+            self.times
+                .push(self.time(stamp, agent).max(self.time(other, agent)));
         }
         Stamp { clock, ..stamp }
     }

@@ -28,7 +28,12 @@ pub fn byte(program: &Program, block: &Block, offset: usize, element: Type) -> S
     };
     let offset: i64 = offset as i64 - lead as i64;
     match offset {
-        _ if offset < 0 || offset as usize >= block.len - 2 * lead => format!("offset {offset} of {name} (a guard byte)"),
-        _ => format!("offset {offset} of {name} (element {})", offset as usize / element.extent()),
+        _ if offset < 0 || offset as usize >= block.len - 2 * lead => {
+            format!("offset {offset} of {name} (a guard byte)")
+        }
+        _ => format!(
+            "offset {offset} of {name} (element {})",
+            offset as usize / element.extent()
+        ),
     }
 }

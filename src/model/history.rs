@@ -65,14 +65,20 @@ struct Search<'a> {
 
 impl Cell {
     fn agrees(&self, step: &Move, value: &[u8]) -> bool {
-        step.seen.as_ref().is_none_or(|seen| step.bytes.clone().zip(seen).all(|(at, &byte)| self.padding[at] || value[at] == byte))
+        step.seen.as_ref().is_none_or(|seen| {
+            step.bytes
+                .clone()
+                .zip(seen)
+                .all(|(at, &byte)| self.padding[at] || value[at] == byte)
+        })
     }
 
     pub fn explain(&self, trace: &Trace) -> Result<Option<Stuck>> {
         let mut search: Search = Search::new(trace, self);
         let start: Bytes = SmallVec::from_elem(0, self.bytes.len());
         let mut stack: Vec<Frame> = vec![search.frame(start)];
-        let (mut visited, mut best): (FxHashSet<u64>, Option<(usize, Stuck)>) = (FxHashSet::default(), None);
+        let (mut visited, mut best): (FxHashSet<u64>, Option<(usize, Stuck)>) =
+            (FxHashSet::default(), None);
         for _ in 0..BUDGET {
             let depth: usize = stack.len();
             let Some(frame) = stack.last_mut() else {
@@ -83,7 +89,9 @@ impl Cell {
             }
             match frame.taken.take() {
                 Some(chain) => search.made[chain] -= 1,
-                None if frame.untried.is_empty() && best.as_ref().is_none_or(|best| depth > best.0) => {
+                None if frame.untried.is_empty()
+                    && best.as_ref().is_none_or(|best| depth > best.0) =>
+                {
                     best = Some((depth, search.stuck(&frame.value)));
                 }
                 None => {}
@@ -92,17 +100,27 @@ impl Cell {
                 stack.pop();
                 continue;
             };
-            let value: Bytes = after(&self.moves[search.chains[chain][search.made[chain]]], &frame.value);
+            let value: Bytes = after(
+                &self.moves[search.chains[chain][search.made[chain]]],
+                &frame.value,
+            );
             frame.taken = Some(chain);
             search.made[chain] += 1;
             let next: Frame = search.frame(value);
-            let key = || search.made.iter().fold(xxh3_64(&next.value), |key, &made| mix(key, made as u64));
+            let key = || {
+                search
+                    .made
+                    .iter()
+                    .fold(xxh3_64(&next.value), |key, &made| mix(key, made as u64))
+            };
             if next.untried.len() < 2 || visited.insert(key()) {
                 stack.push(next);
             }
         }
-        Err(Error::new("the model could not decide whether any order explains the values")
-            .help("put a `barrier` between turns of contended calls"))
+        Err(
+            Error::new("the model could not decide whether any order explains the values")
+                .help("put a `barrier` between turns of contended calls"),
+        )
     }
 }
 
@@ -123,17 +141,26 @@ impl<'a> Search<'a> {
         let mut chains: Vec<Vec<usize>> = Vec::new();
         for index in 0..cell.moves.len() {
             let follows = |chain: &&mut Vec<usize>| {
-                let (last, next): (&Access, &Access) = (access(chain[chain.len() - 1]), access(index));
-                let may_swap: bool = matches!((last.effect, next.effect), (Effect::Atomic { .. }, Effect::Atomic { .. }))
-                    && last.start.at != next.start.at;
-                last.start.at.agent == next.start.at.agent && (!may_swap || trace.precedes(last, next))
+                let (last, next): (&Access, &Access) =
+                    (access(chain[chain.len() - 1]), access(index));
+                let may_swap: bool = matches!(
+                    (last.effect, next.effect),
+                    (Effect::Atomic { .. }, Effect::Atomic { .. })
+                ) && last.start.at != next.start.at;
+                last.start.at.agent == next.start.at.agent
+                    && (!may_swap || trace.precedes(last, next))
             };
             match chains.iter_mut().find(follows) {
                 Some(chain) => chain.push(index),
                 None => chains.push(vec![index]),
             }
         }
-        Self { trace, cell, made: vec![0; chains.len()], chains }
+        Self {
+            trace,
+            cell,
+            made: vec![0; chains.len()],
+            chains,
+        }
     }
 
     fn access(&self, index: usize) -> &'a Access {
@@ -142,13 +169,21 @@ impl<'a> Search<'a> {
 
     /// The next move of each chain that order and locks allow.
     fn enabled(&self) -> impl Iterator<Item = (usize, usize)> {
-        let heads = || (0..self.chains.len()).filter_map(|chain| Some((chain, *self.chains[chain].get(self.made[chain])?)));
+        let heads = || {
+            (0..self.chains.len())
+                .filter_map(|chain| Some((chain, *self.chains[chain].get(self.made[chain])?)))
+        };
         heads().filter(move |&(chain, index)| {
             let next: &Access = self.access(index);
             !heads().any(|(other, theirs)| {
                 let head: &Access = self.access(theirs);
-                let is_inside_lock = || self.made[other] > 0 && self.access(self.chains[other][self.made[other] - 1]).guard == head.guard;
-                other != chain && ((theirs < index && self.trace.precedes(head, next)) || (head.excludes(next) && is_inside_lock()))
+                let is_inside_lock = || {
+                    self.made[other] > 0
+                        && self.access(self.chains[other][self.made[other] - 1]).guard == head.guard
+                };
+                other != chain
+                    && ((theirs < index && self.trace.precedes(head, next))
+                        || (head.excludes(next) && is_inside_lock()))
             })
         })
     }
@@ -159,19 +194,43 @@ impl<'a> Search<'a> {
             .map(|(chain, _)| chain)
             .collect();
         // On a counter, the chain whose next reading is nearest must go first.
-        let low = |bytes: &[u8]| bytes.iter().take(8).rev().fold(0, |word: u64, &byte| word << 8 | u64::from(byte));
+        let low = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .take(8)
+                .rev()
+                .fold(0, |word: u64, &byte| word << 8 | u64::from(byte))
+        };
         let distance = |&chain: &usize| {
-            let mut ahead = self.chains[chain][self.made[chain]..].iter().take(4).map(|&index| &self.cell.moves[index]);
+            let mut ahead = self.chains[chain][self.made[chain]..]
+                .iter()
+                .take(4)
+                .map(|&index| &self.cell.moves[index]);
             let reading: Option<&Bytes> = ahead.find_map(|step| step.seen.as_ref());
             std::cmp::Reverse(reading.map_or(u64::MAX, |seen| low(seen).wrapping_sub(low(&value))))
         };
         untried.sort_unstable_by_key(distance);
-        Frame { value, untried, taken: None }
+        Frame {
+            value,
+            untried,
+            taken: None,
+        }
     }
 
     fn stuck(&self, value: &Bytes) -> Stuck {
-        let first_left = || (0..self.chains.len()).find_map(|chain| self.chains[chain].get(self.made[chain]).copied());
-        let index: usize = (self.enabled().next().map(|(_, index)| index).or_else(first_left)).expect("a move is left");
-        Stuck { index, held: SmallVec::from_slice(&value[self.cell.moves[index].bytes.clone()]) }
+        let first_left = || {
+            (0..self.chains.len())
+                .find_map(|chain| self.chains[chain].get(self.made[chain]).copied())
+        };
+        let index: usize = (self
+            .enabled()
+            .next()
+            .map(|(_, index)| index)
+            .or_else(first_left))
+        .expect("a move is left");
+        Stuck {
+            index,
+            held: SmallVec::from_slice(&value[self.cell.moves[index].bytes.clone()]),
+        }
     }
 }

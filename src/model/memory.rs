@@ -40,12 +40,17 @@ pub struct Packed {
 }
 
 fn undetermined() -> Error {
-    Error::new("it uses a value that depends on the order of concurrent calls").help("`load` or `get` the value into a buffer first")
+    Error::new("it uses a value that depends on the order of concurrent calls")
+        .help("`load` or `get` the value into a buffer first")
 }
 
 impl Packed {
     pub fn settled(self) -> Result<Self> {
-        if self.links.is_empty() { Ok(self) } else { Err(undetermined()) }
+        if self.links.is_empty() {
+            Ok(self)
+        } else {
+            Err(undetermined())
+        }
     }
 
     pub fn loosen(&mut self) {
@@ -55,10 +60,21 @@ impl Packed {
 
 impl Contents {
     pub fn of(trace: &Trace, contention: &Contention) -> Vec<Self> {
-        let mut all: Vec<Self> = (trace.blocks.iter().enumerate()).map(|(block, about)| Self { block, bytes: vec![0; about.len], ..Self::default() }).collect();
+        let mut all: Vec<Self> = (trace.blocks.iter().enumerate())
+            .map(|(block, about)| Self {
+                block,
+                bytes: vec![0; about.len],
+                ..Self::default()
+            })
+            .collect();
         for (&block, ranges) in &contention.0 {
             all[block].cells = (ranges.iter())
-                .map(|bytes| Cell { bytes: bytes.clone(), element: Type::Byte, padding: SmallVec::from_elem(false, bytes.len()), moves: Vec::new() })
+                .map(|bytes| Cell {
+                    bytes: bytes.clone(),
+                    element: Type::Byte,
+                    padding: SmallVec::from_elem(false, bytes.len()),
+                    moves: Vec::new(),
+                })
                 .collect();
         }
         all
@@ -74,32 +90,66 @@ impl Contents {
     }
 
     /// Adds a move to each cell that the run overlaps. `change` gets the overlap within the run.
-    pub fn record(&mut self, access: usize, run: &Run, change: impl Fn(Range<usize>) -> Change) -> Result<Vec<Link>> {
+    pub fn record(
+        &mut self,
+        access: usize,
+        run: &Run,
+        change: impl Fn(Range<usize>) -> Change,
+    ) -> Result<Vec<Link>> {
         let (bytes, extent): (Range<usize>, usize) = (run.bytes(), run.element.extent());
-        let first: usize = self.cells.partition_point(|cell| cell.bytes.end <= bytes.start);
+        let first: usize = self
+            .cells
+            .partition_point(|cell| cell.bytes.end <= bytes.start);
         let mut links: Vec<Link> = Vec::new();
-        for (number, cell) in (first..).zip(&mut self.cells[first..]).take_while(|(_, cell)| cell.bytes.start < bytes.end) {
-            let (start, end): (usize, usize) = (bytes.start.max(cell.bytes.start), bytes.end.min(cell.bytes.end));
+        for (number, cell) in (first..)
+            .zip(&mut self.cells[first..])
+            .take_while(|(_, cell)| cell.bytes.start < bytes.end)
+        {
+            let (start, end): (usize, usize) = (
+                bytes.start.max(cell.bytes.start),
+                bytes.end.min(cell.bytes.end),
+            );
             let change: Change = change(start - bytes.start..end - bytes.start);
-            let computes: bool = !matches!(change, Change::None | Change::Reduce(Op::Replace | Op::NoOp, ..));
+            let computes: bool = !matches!(
+                change,
+                Change::None | Change::Reduce(Op::Replace | Op::NoOp, ..)
+            );
             if computes && ((start - bytes.start) % extent != 0 || (end - start) % extent != 0) {
-                return Err(Error::new("its elements straddle those of other, contended calls").help("use one type on contended bytes"));
+                return Err(
+                    Error::new("its elements straddle those of other, contended calls")
+                        .help("use one type on contended bytes"),
+                );
             }
             if run.element != Type::Byte {
                 cell.element = run.element;
             }
             for at in (start..end).filter(|_| run.element.has_padding()) {
-                cell.padding[at - cell.bytes.start] |= run.element.is_padding((at - bytes.start) % extent);
+                cell.padding[at - cell.bytes.start] |=
+                    run.element.is_padding((at - bytes.start) % extent);
             }
-            links.push(Link { offset: start - bytes.start, len: end - start, block: self.block, cell: number, index: cell.moves.len() });
-            cell.moves.push(Move { access, bytes: start - cell.bytes.start..end - cell.bytes.start, seen: None, change });
+            links.push(Link {
+                offset: start - bytes.start,
+                len: end - start,
+                block: self.block,
+                cell: number,
+                index: cell.moves.len(),
+            });
+            cell.moves.push(Move {
+                access,
+                bytes: start - cell.bytes.start..end - cell.bytes.start,
+                seen: None,
+                change,
+            });
         }
         Ok(links)
     }
 
     fn linked(&self, bytes: &Range<usize>) -> Vec<usize> {
         let before = self.links.range(..bytes.end).rev();
-        before.take_while(|(start, link)| *start + link.len > bytes.start).map(|(&start, _)| start).collect()
+        before
+            .take_while(|(start, link)| *start + link.len > bytes.start)
+            .map(|(&start, _)| start)
+            .collect()
     }
 
     /// Takes the links that lie wholly in `bytes`. One that is cut loses its hold on the bytes.
@@ -117,23 +167,41 @@ impl Contents {
 
     /// The bytes as they are, with no move recorded.
     pub fn peek(&self, runs: &[Run]) -> Result<Packed> {
-        let mut packed: Packed = Packed { bytes: Vec::with_capacity(runs.iter().map(Run::len).sum()), ..Packed::default() };
+        let mut packed: Packed = Packed {
+            bytes: Vec::with_capacity(runs.iter().map(Run::len).sum()),
+            ..Packed::default()
+        };
         for bytes in runs.iter().map(Run::bytes) {
             if !self.links.is_empty() && !self.linked(&bytes).is_empty() {
                 return Err(undetermined());
             }
-            packed.loose.extend_from_slice(self.loose.get(bytes.clone()).unwrap_or_default());
+            packed
+                .loose
+                .extend_from_slice(self.loose.get(bytes.clone()).unwrap_or_default());
             packed.bytes.extend_from_slice(&self.bytes[bytes]);
         }
         Ok(packed)
     }
 
     /// Records `change` on each cell of the access; its range is one in the packed elements.
-    pub fn record_all(&mut self, access: usize, runs: &[Run], change: impl Fn(Range<usize>) -> Change) -> Result<Vec<Link>> {
+    pub fn record_all(
+        &mut self,
+        access: usize,
+        runs: &[Run],
+        change: impl Fn(Range<usize>) -> Change,
+    ) -> Result<Vec<Link>> {
         let (mut links, mut done): (Vec<Link>, usize) = (Vec::new(), 0);
-        for run in runs.iter().take(if self.cells.is_empty() { 0 } else { runs.len() }) {
-            let new: Vec<Link> = self.record(access, run, |part| change(done + part.start..done + part.end))?;
-            links.extend(new.into_iter().map(|link| Link { offset: done + link.offset, ..link }));
+        for run in runs
+            .iter()
+            .take(if self.cells.is_empty() { 0 } else { runs.len() })
+        {
+            let new: Vec<Link> = self.record(access, run, |part| {
+                change(done + part.start..done + part.end)
+            })?;
+            links.extend(new.into_iter().map(|link| Link {
+                offset: done + link.offset,
+                ..link
+            }));
             done += run.len();
         }
         Ok(links)
@@ -158,14 +226,33 @@ impl Contents {
             if !packed.loose.is_empty() || run.element.has_padding() {
                 self.loose.resize(self.bytes.len(), false);
             }
-            for (at, loose) in self.loose.get_mut(bytes.clone()).unwrap_or_default().iter_mut().enumerate() {
-                *loose = packed.loose.get(done + at) == Some(&true) || run.element.is_padding(at % run.element.extent());
+            for (at, loose) in self
+                .loose
+                .get_mut(bytes.clone())
+                .unwrap_or_default()
+                .iter_mut()
+                .enumerate()
+            {
+                *loose = packed.loose.get(done + at) == Some(&true)
+                    || run.element.is_padding(at % run.element.extent());
             }
-            while let Some((link, rest)) = links.split_first().filter(|(link, _)| link.offset < from.end) {
+            while let Some((link, rest)) = links
+                .split_first()
+                .filter(|(link, _)| link.offset < from.end)
+            {
                 // Where a link spans two runs, no one observation shows it whole.
                 match link.offset >= from.start && link.offset + link.len <= from.end {
-                    true => _ = self.links.insert(bytes.start + link.offset - from.start, *link),
-                    false => self.loosen(bytes.start + link.offset.saturating_sub(from.start)..bytes.end.min(bytes.start + link.offset + link.len - from.start)),
+                    true => {
+                        _ = self
+                            .links
+                            .insert(bytes.start + link.offset - from.start, *link)
+                    }
+                    false => self.loosen(
+                        bytes.start + link.offset.saturating_sub(from.start)
+                            ..bytes
+                                .end
+                                .min(bytes.start + link.offset + link.len - from.start),
+                    ),
                 }
                 if link.offset + link.len > from.end {
                     break;
@@ -181,7 +268,9 @@ impl Contents {
         if !packed.links.is_empty() && !self.cells.is_empty() {
             return Err(undetermined());
         }
-        self.record_all(index, trace.runs(access), |part| Change::Reduce(Op::Replace, Type::Byte, packed.bytes[part].into()))?;
+        self.record_all(index, trace.runs(access), |part| {
+            Change::Reduce(Op::Replace, Type::Byte, packed.bytes[part].into())
+        })?;
         self.poke(trace.runs(access), packed);
         Ok(())
     }

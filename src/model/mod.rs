@@ -31,7 +31,9 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Judgement {
     /// `checks` counts the elements and answers that were compared.
-    Allowed { checks: u64 },
+    Allowed {
+        checks: u64,
+    },
     Wrong(Mismatch),
 }
 

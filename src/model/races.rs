@@ -37,7 +37,12 @@ impl Shadow {
     fn split(&mut self, at: usize) {
         match self.0.range(..=at).next_back() {
             Some((&start, _)) if start == at => {}
-            before => _ = self.0.insert(at, before.map(|(_, marks)| marks.clone()).unwrap_or_default()),
+            before => {
+                _ = self.0.insert(
+                    at,
+                    before.map(|(_, marks)| marks.clone()).unwrap_or_default(),
+                )
+            }
         }
     }
 }
@@ -64,13 +69,22 @@ pub fn find(program: &Program, trace: &mut Trace) -> Result<Contention> {
         writers: vec![SmallVec::new(); trace.blocks.len()],
     };
     let may_race: Vec<bool> = blocks_that_may_race(trace);
-    for (index, access) in trace.accesses.iter().enumerate().filter(|(_, access)| may_race[access.block]) {
+    for (index, access) in trace
+        .accesses
+        .iter()
+        .enumerate()
+        .filter(|(_, access)| may_race[access.block])
+    {
         for run in trace.runs(access) {
             finder.visit(&mut shadows[access.block], index, run)?;
         }
         finder.check_separate_model(index)?;
     }
-    let Finder { contended, concurrent, .. } = finder;
+    let Finder {
+        contended,
+        concurrent,
+        ..
+    } = finder;
     for (access, concurrent) in trace.accesses.iter_mut().zip(concurrent) {
         access.concurrent = concurrent;
     }
@@ -80,7 +94,11 @@ pub fn find(program: &Program, trace: &mut Trace) -> Result<Contention> {
 /// Most blocks are buffers whose accesses simply follow each other.
 fn blocks_that_may_race(trace: &Trace) -> Vec<bool> {
     let mut last: Vec<Option<&Access>> = vec![None; trace.blocks.len()];
-    let mut may_race: Vec<bool> = trace.blocks.iter().map(|block| matches!(block.memory, Memory::Window(_))).collect();
+    let mut may_race: Vec<bool> = trace
+        .blocks
+        .iter()
+        .map(|block| matches!(block.memory, Memory::Window(_)))
+        .collect();
     for access in &trace.accesses {
         if let Some(before) = last[access.block].replace(access) {
             may_race[access.block] |= !trace.clocks.reached(access.start, before.done);
@@ -92,11 +110,16 @@ fn blocks_that_may_race(trace: &Trace) -> Vec<bool> {
 impl Finder<'_> {
     fn visit(&mut self, shadow: &mut Shadow, index: usize, run: &Run) -> Result<()> {
         let (bytes, trace): (Range<usize>, &Trace) = (run.bytes(), self.trace);
-        let new: Mark = Mark { access: index as u32, element: run.element, phase: (bytes.start % run.element.extent()) as u8 };
+        let new: Mark = Mark {
+            access: index as u32,
+            element: run.element,
+            phase: (bytes.start % run.element.extent()) as u8,
+        };
         shadow.split(bytes.start);
         shadow.split(bytes.end);
         let mut pieces = shadow.0.range_mut(bytes.start..=bytes.end).peekable();
-        let (mut previous, mut redundant): (Option<&Marks>, SmallVec<[usize; 4]>) = (None, SmallVec::new());
+        let (mut previous, mut redundant): (Option<&Marks>, SmallVec<[usize; 4]>) =
+            (None, SmallVec::new());
         while let (Some((&start, marks)), Some(&(&end, _))) = (pieces.next(), pieces.peek()) {
             for &old in marks.iter() {
                 self.check(old, new, start..end)?;
@@ -116,9 +139,15 @@ impl Finder<'_> {
     }
 
     fn check(&mut self, old: Mark, new: Mark, bytes: Range<usize>) -> Result<()> {
-        let (first, second): (&Access, &Access) = (&self.trace.accesses[old.access as usize], &self.trace.accesses[new.access as usize]);
+        let (first, second): (&Access, &Access) = (
+            &self.trace.accesses[old.access as usize],
+            &self.trace.accesses[new.access as usize],
+        );
         let maps: bool = first.effect == Effect::Map || second.effect == Effect::Map;
-        let same_step: bool = first.start.at == second.start.at && !first.remote && !second.remote && first.done.instruction() == first.instruction();
+        let same_step: bool = first.start.at == second.start.at
+            && !first.remote
+            && !second.remote
+            && first.done.instruction() == first.instruction();
         if !(first.effect.writes() || second.effect.writes())
             || (maps && !first.remote && !second.remote)
             || same_step
@@ -127,40 +156,78 @@ impl Finder<'_> {
             return Ok(());
         }
         let race = |rule: &str, help: &str| -> Error {
-            let place: String = describe::byte(self.program, &self.trace.blocks[second.block], bytes.start, new.element);
+            let place: String = describe::byte(
+                self.program,
+                &self.trace.blocks[second.block],
+                bytes.start,
+                new.element,
+            );
             let error: Error = Error::new(format!("it races with another step at {place}"))
-                .note(format!("the other is {}", describe::step(self.program, first.rank, first.instruction())))
+                .note(format!(
+                    "the other is {}",
+                    describe::step(self.program, first.rank, first.instruction())
+                ))
                 .note(rule)
                 .help(help);
             describe::refusal(self.program, second.rank, second.instruction(), error)
         };
         let by_lock: bool = first.excludes(second) && !maps;
         let mut commute: bool = false;
-        if let (Effect::Atomic { op: one, fetches }, Effect::Atomic { op: other, fetches: too }) = (first.effect, second.effect) {
+        if let (
+            Effect::Atomic { op: one, fetches },
+            Effect::Atomic {
+                op: other,
+                fetches: too,
+            },
+        ) = (first.effect, second.effect)
+        {
             let alike: bool = (old.element, old.phase) == (new.element, new.phase);
             let no_op: bool = [one, other].contains(&Some(Op::NoOp)) && !second.hints.same_op;
             if !by_lock && !(alike && (one == other || no_op)) {
-                return Err(race("concurrent accumulates must have one type, and one op or `no_op` (MPI §12.2.1, §12.7.1)", "flush between them, or give them the same op"));
+                return Err(race(
+                    "concurrent accumulates must have one type, and one op or `no_op` (MPI §12.2.1, §12.7.1)",
+                    "flush between them, or give them the same op",
+                ));
             }
             if self.trace.precedes(first, second) {
                 return Ok(());
             }
-            if self.trace.wakeups.iter().any(|wakeup| wakeup.poll == old.access as usize) {
-                return Err(race("the value that `until` waits for may be gone before it looks", "put a `barrier` after `until`"));
+            if self
+                .trace
+                .wakeups
+                .iter()
+                .any(|wakeup| wakeup.poll == old.access as usize)
+            {
+                return Err(race(
+                    "the value that `until` waits for may be gone before it looks",
+                    "put a `barrier` after `until`",
+                ));
             }
             commute = alike && one == other && !fetches && !too && one != Some(Op::Replace);
         } else if !by_lock {
             return Err(match self.trace.blocks[second.block].memory {
-                _ if maps => race("a region must be attached for as long as calls reach it (MPI §12.2.4)", "put a `barrier` between them"),
-                Memory::Buffer(_) => race("a buffer belongs to MPI until its call is complete (MPI §12.3)", "end the epoch, flush or await first"),
-                _ => race("conflicting accesses must be ordered, and loads and stores synchronised (MPI §12.7)", "put them in different epochs; in a passive epoch, use `flush`, `barrier` and `sync`"),
+                _ if maps => race(
+                    "a region must be attached for as long as calls reach it (MPI §12.2.4)",
+                    "put a `barrier` between them",
+                ),
+                Memory::Buffer(_) => race(
+                    "a buffer belongs to MPI until its call is complete (MPI §12.3)",
+                    "end the epoch, flush or await first",
+                ),
+                _ => race(
+                    "conflicting accesses must be ordered, and loads and stores synchronised (MPI §12.7)",
+                    "put them in different epochs; in a passive epoch, use `flush`, `barrier` and `sync`",
+                ),
             });
         }
         self.concurrent[old.access as usize] = true;
         self.concurrent[new.access as usize] = true;
         if !commute {
             let extent: usize = old.element.extent().max(new.element.extent());
-            let entry: &mut (usize, bool) = self.contended.entry((second.block, bytes.start, bytes.end)).or_insert((extent, by_lock));
+            let entry: &mut (usize, bool) = self
+                .contended
+                .entry((second.block, bytes.start, bytes.end))
+                .or_insert((extent, by_lock));
             *entry = (entry.0.max(extent), entry.1 && by_lock);
         }
         Ok(())
@@ -175,11 +242,19 @@ impl Finder<'_> {
         }
         let writers: &mut SmallVec<[u32; 2]> = &mut self.writers[second.block];
         for first in writers.iter().map(|&first| &trace.accesses[first as usize]) {
-            if first.remote != second.remote && !trace.completes_before(first, second) && !first.excludes(second) {
+            if first.remote != second.remote
+                && !trace.completes_before(first, second)
+                && !first.excludes(second)
+            {
                 let error: Error = Error::new("in the separate memory model, a store and an update of one window conflict (MPI §12.7)")
                     .note(format!("the other is {}", describe::step(self.program, first.rank, first.instruction())))
                     .help("put them in different epochs, or add `needs: unified`");
-                return Err(describe::refusal(self.program, second.rank, second.instruction(), error));
+                return Err(describe::refusal(
+                    self.program,
+                    second.rank,
+                    second.instruction(),
+                    error,
+                ));
             }
         }
         writers.retain(|&mut first| !stands_for(second, &trace.accesses[first as usize]));
@@ -190,19 +265,26 @@ impl Finder<'_> {
 
 /// Whether all that is unordered with `old` is also unordered with `new`, under the same lock.
 fn stands_for(new: &Access, old: &Access) -> bool {
-    let (later, earlier) = (new.published.unwrap_or(new.done), old.published.unwrap_or(old.done));
+    let (later, earlier) = (
+        new.published.unwrap_or(new.done),
+        old.published.unwrap_or(old.done),
+    );
     (new.start.at.agent, new.remote, later.agent) == (old.start.at.agent, old.remote, earlier.agent)
         && later.time >= earlier.time
         && new.guard.map(|guard| guard.exclusive) == old.guard.map(|guard| guard.exclusive)
 }
 
 fn supersedes(trace: &Trace, new: Mark, old: Mark) -> bool {
-    let (first, second): (&Access, &Access) = (&trace.accesses[old.access as usize], &trace.accesses[new.access as usize]);
+    let (first, second): (&Access, &Access) = (
+        &trace.accesses[old.access as usize],
+        &trace.accesses[new.access as usize],
+    );
     if first.effect == Effect::Map {
         return second.effect == Effect::Map;
     }
     // A lock excuses only what it covers, so an access without one must stay in view.
-    let overwrites: bool = second.effect == Effect::Write && (second.guard.is_none() || first.guard == second.guard);
+    let overwrites: bool =
+        second.effect == Effect::Write && (second.guard.is_none() || first.guard == second.guard);
     (overwrites && trace.completes_before(first, second))
         || ((first.remote || first.guard.is_none())
             && (first.effect, old.element, old.phase) == (second.effect, new.element, new.phase)
@@ -213,15 +295,24 @@ fn supersedes(trace: &Trace, new: Mark, old: Mark) -> bool {
 fn cells(contended: &Contended) -> Contention {
     let mut by_block: BTreeMap<usize, Vec<(Range<usize>, usize, bool)>> = BTreeMap::new();
     for (&(block, start, end), &(extent, by_lock)) in contended {
-        by_block.entry(block).or_default().push((start..end, extent, by_lock));
+        by_block
+            .entry(block)
+            .or_default()
+            .push((start..end, extent, by_lock));
     }
     let cut = |ranges: Vec<(Range<usize>, usize, bool)>| -> Vec<Range<usize>> {
-        let whole: Range<usize> = ranges[0].0.start..ranges.iter().map(|range| range.0.end).max().unwrap_or(0);
+        let whole: Range<usize> =
+            ranges[0].0.start..ranges.iter().map(|range| range.0.end).max().unwrap_or(0);
         if whole.len() <= MAX_TIED && ranges.iter().all(|range| range.2) {
             return vec![whole];
         }
         let mut elements: Vec<Range<usize>> = (ranges.into_iter())
-            .flat_map(|(bytes, extent, _)| bytes.clone().step_by(extent).map(move |at| at..bytes.end.min(at + extent)))
+            .flat_map(|(bytes, extent, _)| {
+                bytes
+                    .clone()
+                    .step_by(extent)
+                    .map(move |at| at..bytes.end.min(at + extent))
+            })
             .collect();
         elements.sort_unstable_by_key(|element| element.start);
         elements.dedup_by(|next, kept| {
@@ -233,5 +324,10 @@ fn cells(contended: &Contended) -> Contention {
         });
         elements
     };
-    Contention(by_block.into_iter().map(|(block, ranges)| (block, cut(ranges))).collect())
+    Contention(
+        by_block
+            .into_iter()
+            .map(|(block, ranges)| (block, cut(ranges)))
+            .collect(),
+    )
 }

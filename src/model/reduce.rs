@@ -22,8 +22,16 @@ macro_rules! integers {
         let mut overflows: bool = false;
         macro_rules! each {
             ($function:expr) => {
-                for (left, right) in $into.as_chunks_mut::<LEN>().0.iter_mut().zip($with.as_chunks::<LEN>().0) {
-                    let (result, over): ($number, bool) = $function(<$number>::from_le_bytes(*left), <$number>::from_le_bytes(*right));
+                for (left, right) in $into
+                    .as_chunks_mut::<LEN>()
+                    .0
+                    .iter_mut()
+                    .zip($with.as_chunks::<LEN>().0)
+                {
+                    let (result, over): ($number, bool) = $function(
+                        <$number>::from_le_bytes(*left),
+                        <$number>::from_le_bytes(*right),
+                    );
                     *left = result.to_le_bytes();
                     overflows |= over && <$number>::MIN != 0;
                 }
@@ -41,7 +49,11 @@ macro_rules! integers {
             Op::Bor => each!(|a: $number, b: $number| (a | b, false)),
             _ => each!(|a: $number, b: $number| (a ^ b, false)),
         }
-        if overflows { Accuracy::Undefined } else { Accuracy::Exact }
+        if overflows {
+            Accuracy::Undefined
+        } else {
+            Accuracy::Exact
+        }
     }};
 }
 
@@ -55,8 +67,13 @@ pub fn reduce(op: Op, element: Type, into: &mut [u8], with: &[u8]) -> Accuracy {
             Accuracy::Exact
         }
         _ if scalar.is_float() || element.family() == Family::Pair => {
-            let pairs = into.chunks_exact_mut(element.extent()).zip(with.chunks_exact(element.extent()));
-            pairs.map(|(left, right)| one(op, element, left, right)).max().unwrap_or(Accuracy::Exact)
+            let pairs = into
+                .chunks_exact_mut(element.extent())
+                .zip(with.chunks_exact(element.extent()));
+            pairs
+                .map(|(left, right)| one(op, element, left, right))
+                .max()
+                .unwrap_or(Accuracy::Exact)
         }
         (_, Scalar::Signed(1)) => integers!(i8, op, into, with),
         (_, Scalar::Signed(2)) => integers!(i16, op, into, with),
@@ -77,27 +94,45 @@ pub fn compare(left: Number, right: Number) -> Option<Ordering> {
 }
 
 fn one(op: Op, element: Type, into: &mut [u8], with: &[u8]) -> Accuracy {
-    let ((scalar, second), half): ((Scalar, Option<Scalar>), usize) = (element.scalars(), element.alignment());
+    let ((scalar, second), half): ((Scalar, Option<Scalar>), usize) =
+        (element.scalars(), element.alignment());
     let (a, c): (Number, Number) = (Number::read(scalar, into), Number::read(scalar, with));
-    let seconds: Option<(Number, Number)> = second.map(|second| (Number::read(second, &into[half..]), Number::read(second, &with[half..])));
-    let mut exact: Exact = Exact { scalar, accuracy: Accuracy::Exact };
+    let seconds: Option<(Number, Number)> = second.map(|second| {
+        (
+            Number::read(second, &into[half..]),
+            Number::read(second, &with[half..]),
+        )
+    });
+    let mut exact: Exact = Exact {
+        scalar,
+        accuracy: Accuracy::Exact,
+    };
     let (real, imaginary): (Number, Option<Number>) = match (op, seconds) {
         (Op::Sum, _) => (exact.add(a, c), seconds.map(|(b, d)| exact.add(b, d))),
         (Op::Prod, None) => (exact.multiply(a, c), None),
         (Op::Prod, Some((b, d))) => {
-            let [ac, bd, ad, bc] = [(a, c), (b, d), (a, d), (b, c)].map(|(x, y)| exact.multiply(x, y));
-            let product: (Number, Option<Number>) = (exact.add(ac, negated(bd)), Some(exact.add(ad, bc)));
+            let [ac, bd, ad, bc] =
+                [(a, c), (b, d), (a, d), (b, c)].map(|(x, y)| exact.multiply(x, y));
+            let product: (Number, Option<Number>) =
+                (exact.add(ac, negated(bd)), Some(exact.add(ad, bc)));
             if exact.accuracy == Accuracy::Rounded {
                 exact.accuracy = Accuracy::Undefined;
             }
             product
         }
         _ => {
-            let wanted: Ordering = if matches!(op, Op::Max | Op::Maxloc) { Ordering::Less } else { Ordering::Greater };
-            let lower_index: bool = seconds.is_some_and(|(own, theirs)| compare(theirs, own) == Some(Ordering::Less));
+            let wanted: Ordering = if matches!(op, Op::Max | Op::Maxloc) {
+                Ordering::Less
+            } else {
+                Ordering::Greater
+            };
+            let lower_index: bool =
+                seconds.is_some_and(|(own, theirs)| compare(theirs, own) == Some(Ordering::Less));
             match compare(a, c) {
                 None => return Accuracy::Undefined,
-                Some(order) if order == wanted || (order == Ordering::Equal && lower_index) => into.copy_from_slice(with),
+                Some(order) if order == wanted || (order == Ordering::Equal && lower_index) => {
+                    into.copy_from_slice(with)
+                }
                 Some(_) => {}
             }
             return Accuracy::Exact;
@@ -133,7 +168,8 @@ impl Exact {
     }
 
     fn whole(&mut self, value: Option<i128>) -> Number {
-        let value: Option<i128> = value.filter(|value| value.unsigned_abs() >> self.scalar.precision() == 0);
+        let value: Option<i128> =
+            value.filter(|value| value.unsigned_abs() >> self.scalar.precision() == 0);
         self.note(value.map_or(Accuracy::Undefined, |_| Accuracy::Exact));
         Number::Whole(value.unwrap_or(0))
     }
@@ -142,7 +178,9 @@ impl Exact {
         let is_long: bool = self.scalar.extent() > 8;
         let is_lossy = |number: &Number| matches!(*number, Number::Whole(whole) if whole as f64 as i128 != whole);
         let is_exact: bool = error == 0.0 && self.holds(value);
-        let is_odd: bool = !value.is_finite() || value.is_subnormal() || (is_long && value == 0.0 && value.is_sign_negative());
+        let is_odd: bool = !value.is_finite()
+            || value.is_subnormal()
+            || (is_long && value == 0.0 && value.is_sign_negative());
         self.note(match is_exact {
             _ if is_odd || operands.iter().any(is_lossy) => Accuracy::Undefined,
             true => Accuracy::Exact,
@@ -171,10 +209,16 @@ impl Exact {
 
     fn multiply(&mut self, left: Number, right: Number) -> Number {
         match (left, right) {
-            (Number::Whole(a), Number::Whole(b)) if (a != 0 && b != 0) || (a >= 0 && b >= 0) => self.whole(a.checked_mul(b)),
+            (Number::Whole(a), Number::Whole(b)) if (a != 0 && b != 0) || (a >= 0 && b >= 0) => {
+                self.whole(a.checked_mul(b))
+            }
             _ => {
                 let product: f64 = left.real() * right.real();
-                self.real([left, right], product, left.real().mul_add(right.real(), -product))
+                self.real(
+                    [left, right],
+                    product,
+                    left.real().mul_add(right.real(), -product),
+                )
             }
         }
     }

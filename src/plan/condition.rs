@@ -12,7 +12,9 @@ use std::collections::BTreeMap;
 /// What an axis is in a job that does not have it.
 pub const NONE: &str = "none";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Axis {
     Suite,
@@ -101,7 +103,10 @@ impl Condition {
             let met: bool = wanted.iter().any(|pattern| axis.selects(pattern, value));
             (!met).then(|| {
                 let (axis, wanted) = (axis.name(), wanted.join(" or "));
-                format!("runs only when {axis} is {wanted}, not {}", value.unwrap_or(NONE))
+                format!(
+                    "runs only when {axis} is {wanted}, not {}",
+                    value.unwrap_or(NONE)
+                )
             })
         })
     }
@@ -117,7 +122,11 @@ pub struct Selection(BTreeMap<Axis, Vec<String>>);
 
 impl Selection {
     pub fn new(pairs: &[(String, String)], plan: &Plan, jobs: &[Job]) -> Result<Self> {
-        let axes = || Axis::ALL.into_iter().filter(|(_, axis)| *axis != Axis::Test);
+        let axes = || {
+            Axis::ALL
+                .into_iter()
+                .filter(|(_, axis)| *axis != Axis::Test)
+        };
         let mut selection: Self = Self::default();
         for (name, value) in pairs {
             let (_, axis) = axes()
@@ -136,7 +145,13 @@ impl Selection {
             let value: Option<&str> = facts.get(axis).map(String::as_str);
             !patterns.iter().any(|pattern| axis.selects(pattern, value))
         });
-        let left_out = unmet.map(|(axis, patterns)| format!("left out by --only {}={}", axis.name(), patterns.join(" or ")));
+        let left_out = unmet.map(|(axis, patterns)| {
+            format!(
+                "left out by --only {}={}",
+                axis.name(),
+                patterns.join(" or ")
+            )
+        });
         Ok(job.skip(None)?.or(left_out))
     }
 }
@@ -194,7 +209,11 @@ mod tests {
             (Axis::Hosts, ">1", Some("1"), false),
             (Axis::Ranks, "<=4", Some("10"), false),
         ] {
-            assert_eq!(axis.selects(pattern, value), selected, "{pattern} {value:?}");
+            assert_eq!(
+                axis.selects(pattern, value),
+                selected,
+                "{pattern} {value:?}"
+            );
         }
     }
 }

@@ -25,12 +25,25 @@ pub fn dry_run(jobs: &[Job], selection: &Selection, out: &Path) -> Result<String
             suites::cases::select(job)?;
         }
         lines.push(format!("# {}", job.id()));
-        lines.extend(commands(job, &scratch).map_err(|error| error.at(&job.suite.location).note(format!("in job {}", job.id())))?);
+        lines.extend(commands(job, &scratch).map_err(|error| {
+            error
+                .at(&job.suite.location)
+                .note(format!("in job {}", job.id()))
+        })?);
         lines.push(String::new());
     }
-    let total: String = format!("# {} of {} jobs run", jobs.len() - skipped.len(), jobs.len());
+    let total: String = format!(
+        "# {} of {} jobs run",
+        jobs.len() - skipped.len(),
+        jobs.len()
+    );
     let comments = skipped.iter().map(|line| line.replace('\n', " "));
-    Ok(lines.into_iter().chain(comments).chain([total]).map(|line| line + "\n").collect())
+    Ok(lines
+        .into_iter()
+        .chain(comments)
+        .chain([total])
+        .map(|line| line + "\n")
+        .collect())
 }
 
 fn commands(job: &Job, scratch: &Path) -> Result<Vec<String>> {
@@ -39,7 +52,11 @@ fn commands(job: &Job, scratch: &Path) -> Result<Vec<String>> {
     if let Some(site) = &site {
         job.words.set("mpi_home", site.home.to_string_lossy());
     }
-    let scene: Scene = Scene { job: &job, scratch, dry: true };
+    let scene: Scene = Scene {
+        job: &job,
+        scratch,
+        dry: true,
+    };
     let mut settled: Vec<String> = Vec::new();
     let mut lines: Vec<String> = Vec::new();
     for item in scene.list()? {
@@ -58,5 +75,9 @@ fn commands(job: &Job, scratch: &Path) -> Result<Vec<String>> {
 
 fn assumed_site(request: &Request) -> Result<Site> {
     let vendor = install::vendor(request.vendor.as_deref().unwrap_or_default())?;
-    Ok(Site::assumed(vendor, request.version.as_deref(), request.home.as_deref()))
+    Ok(Site::assumed(
+        vendor,
+        request.version.as_deref(),
+        request.home.as_deref(),
+    ))
 }

@@ -55,7 +55,12 @@ impl Session<'_> {
 
     /// An error once nothing more should start.
     pub fn may_go_on(&mut self) -> Result<()> {
-        let failed: bool = self.options.fail_fast && self.progress().tests.iter().any(|test| test.verdict.fails_run());
+        let failed: bool = self.options.fail_fast
+            && self
+                .progress()
+                .tests
+                .iter()
+                .any(|test| test.verdict.fails_run());
         match end_of_plan(self.journal) {
             None if failed => Err(Error::new(FAIL_FAST)),
             end => end.map_or(Ok(()), Err),
@@ -66,12 +71,20 @@ impl Session<'_> {
 const FAIL_FAST: &str = "--fail-fast stopped the plan at its first failure";
 
 fn end_of_plan(journal: &Journal) -> Option<Error> {
-    let interrupted = || Error::new("the plan was interrupted").help("run the same command with --resume");
-    journal.broken.clone().or_else(|| interrupt::requested().then(interrupted))
+    let interrupted =
+        || Error::new("the plan was interrupted").help("run the same command with --resume");
+    journal
+        .broken
+        .clone()
+        .or_else(|| interrupt::requested().then(interrupted))
 }
 
 /// The results of all jobs, and what ended the plan early, if anything did.
-pub fn execute(jobs: &[Job], options: &Options, journal: &mut Journal) -> Result<(PlanResults, Option<Error>)> {
+pub fn execute(
+    jobs: &[Job],
+    options: &Options,
+    journal: &mut Journal,
+) -> Result<(PlanResults, Option<Error>)> {
     interrupt::watch();
     let mut results: Vec<JobResult> = Vec::new();
     for job in jobs {
@@ -79,17 +92,25 @@ pub fn execute(jobs: &[Job], options: &Options, journal: &mut Journal) -> Result
         results.push(JobResult {
             id: job.id(),
             axes: job.counted_facts()?,
-            status: reason.as_ref().map_or(Status::NotReached, |_| Status::Skipped),
+            status: reason
+                .as_ref()
+                .map_or(Status::NotReached, |_| Status::Skipped),
             reason,
             mpi: None,
             run: None,
             tests: Vec::new(),
         });
     }
-    let total: usize = results.iter().filter(|result| result.status != Status::Skipped).count();
+    let total: usize = results
+        .iter()
+        .filter(|result| result.status != Status::Skipped)
+        .count();
     let mut transports: Transports = Transports::default();
     let mut end: Option<String> = None;
-    let chosen = jobs.iter().zip(&mut results).filter(|(_, result)| result.status != Status::Skipped);
+    let chosen = jobs
+        .iter()
+        .zip(&mut results)
+        .filter(|(_, result)| result.status != Status::Skipped);
     for ((job, result), number) in chosen.zip(1..) {
         if end.is_some() {
             result.reason.clone_from(&end);
@@ -108,8 +129,11 @@ pub fn execute(jobs: &[Job], options: &Options, journal: &mut Journal) -> Result
             }
         }
         announce(result, &journal.folder);
-        let failed: bool = options.fail_fast && (result.status == Status::Stopped || result.failures().next().is_some());
-        end = end_of_plan(journal).map(|error| error.message).or(failed.then(|| FAIL_FAST.to_owned()));
+        let failed: bool = options.fail_fast
+            && (result.status == Status::Stopped || result.failures().next().is_some());
+        end = end_of_plan(journal)
+            .map(|error| error.message)
+            .or(failed.then(|| FAIL_FAST.to_owned()));
     }
     let results: PlanResults = PlanResults {
         schema: Default::default(),
@@ -129,14 +153,23 @@ fn collect(result: &mut JobResult, progress: &Progress) {
     }
 }
 
-fn run(job: &Job, id: &str, options: &Options, journal: &mut Journal, transports: &mut Transports) -> Result<()> {
+fn run(
+    job: &Job,
+    id: &str,
+    options: &Options,
+    journal: &mut Journal,
+    transports: &mut Transports,
+) -> Result<()> {
     let mpi: Option<Mpi> = transports.mpi(job)?;
     let mut job: Job = job.clone();
     if let Some(mpi) = &mpi {
-        job.words.set("mpi_home", mpi.install.home.to_string_lossy());
+        job.words
+            .set("mpi_home", mpi.install.home.to_string_lossy());
     }
     transport::check_libfabric(&job.settings(None)?.launch)?;
-    let made = tempfile::Builder::new().prefix("work-").tempdir_in(&journal.folder);
+    let made = tempfile::Builder::new()
+        .prefix("work-")
+        .tempdir_in(&journal.folder);
     let scratch: TempDir = journal.watch(&journal.folder.clone(), made)?;
     let mut session: Session = Session {
         job: &job,
@@ -152,7 +185,10 @@ fn run(job: &Job, id: &str, options: &Options, journal: &mut Journal, transports
         _ => super::outside::run(&mut session)?,
     }
     if session.progress().tests.is_empty() {
-        return Err(job.suite.error("the suite has no test").help("check its `path` and `tests`"));
+        return Err(job
+            .suite
+            .error("the suite has no test")
+            .help("check its `path` and `tests`"));
     }
     journal.record(id, Event::Finished(true))
 }
@@ -161,15 +197,38 @@ fn announce(result: &JobResult, folder: &Path) {
     let indented = |text: &str| text.replace('\n', "\n    ");
     for test in result.failures().take(SHOWN_FAILURES) {
         println!("FAIL {}  in {}", test.name, result.id);
-        println!("    {}", indented(test.message.as_deref().unwrap_or_default()));
+        println!(
+            "    {}",
+            indented(test.message.as_deref().unwrap_or_default())
+        );
         if let Some(log) = &test.log {
             println!("    log: {}", folder.join(log).display());
         }
     }
-    let proved = result.mpi.iter().filter_map(|mpi| Some(format!("over {}", mpi.provider.as_ref()?)));
-    let hosts = result.run.iter().filter(|run| !run.hosts.is_empty()).map(|run| format!("on {}", run.hosts.join(", ")));
-    let details: Vec<String> = [tally(result.tests.iter())].into_iter().chain(proved).chain(hosts).collect();
-    println!("{}", format!("{:<12} {}  {}", result.word(), result.id, details.join(" ").trim()).trim_end());
+    let proved = result
+        .mpi
+        .iter()
+        .filter_map(|mpi| Some(format!("over {}", mpi.provider.as_ref()?)));
+    let hosts = result
+        .run
+        .iter()
+        .filter(|run| !run.hosts.is_empty())
+        .map(|run| format!("on {}", run.hosts.join(", ")));
+    let details: Vec<String> = [tally(result.tests.iter())]
+        .into_iter()
+        .chain(proved)
+        .chain(hosts)
+        .collect();
+    println!(
+        "{}",
+        format!(
+            "{:<12} {}  {}",
+            result.word(),
+            result.id,
+            details.join(" ").trim()
+        )
+        .trim_end()
+    );
     if let Some(reason) = &result.reason {
         println!("    {}", indented(reason));
     }

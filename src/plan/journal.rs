@@ -28,7 +28,10 @@ struct Line {
 pub enum Event {
     /// With a digest of what the job runs. Results made under another digest no longer count.
     Began(String),
-    Setup { mpi: MpiRecord, run: RunRecord },
+    Setup {
+        mpi: MpiRecord,
+        run: RunRecord,
+    },
     Test(TestResult),
     Finished(bool),
 }
@@ -46,7 +49,12 @@ impl Progress {
     fn apply(&mut self, event: Event) {
         match event {
             Event::Began(digest) if digest == self.digest => {}
-            Event::Began(digest) => *self = Self { digest, ..Self::default() },
+            Event::Began(digest) => {
+                *self = Self {
+                    digest,
+                    ..Self::default()
+                }
+            }
             Event::Setup { mpi, run } => self.setup = Some((mpi, run)),
             Event::Test(test) => self.tests.push(test),
             Event::Finished(finished) => self.finished = finished,
@@ -67,8 +75,11 @@ impl Journal {
     pub fn open(folder: &Path, resume: bool) -> Result<Self> {
         let path: PathBuf = folder.join(JOURNAL);
         if resume && !path.is_file() {
-            return Err(Error::new(format!("nothing to resume: {} does not exist", path.display()))
-                .help("give the interrupted run's folder with --out, or leave out --resume"));
+            return Err(Error::new(format!(
+                "nothing to resume: {} does not exist",
+                path.display()
+            ))
+            .help("give the interrupted run's folder with --out, or leave out --resume"));
         }
         let doing = || format!("cannot use {} for the results", folder.display());
         fs::create_dir_all(folder).context(doing)?;
@@ -78,7 +89,10 @@ impl Journal {
         let mut jobs: HashMap<String, Progress> = HashMap::new();
         if resume {
             // A full disk or a kill leaves half a line.
-            let whole: usize = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+            let whole: usize = bytes
+                .iter()
+                .rposition(|byte| *byte == b'\n')
+                .map_or(0, |end| end + 1);
             jobs = replay(&path, &String::from_utf8_lossy(&bytes[..whole]))?;
             file.set_len(whole as u64).context(doing)?;
         } else if !bytes.is_empty() {
@@ -86,7 +100,12 @@ impl Journal {
             file = lock(&path)?;
         }
         let folder: PathBuf = std::path::absolute(folder).context(doing)?;
-        Ok(Self { folder, file, jobs, broken: None })
+        Ok(Self {
+            folder,
+            file,
+            jobs,
+            broken: None,
+        })
     }
 
     pub(super) fn progress(&mut self, job: &str) -> &mut Progress {
@@ -100,8 +119,13 @@ impl Journal {
 
     /// The event counts even if it cannot be written, so that the final report has it.
     pub(super) fn record(&mut self, job: &str, event: Event) -> Result<()> {
-        let line: Line = Line { schema: SchemaVersion::default(), job: job.to_owned(), event };
-        let text: String = serde_json::to_string(&line).context(|| "cannot encode a result".to_owned())? + "\n";
+        let line: Line = Line {
+            schema: SchemaVersion::default(),
+            job: job.to_owned(),
+            event,
+        };
+        let text: String =
+            serde_json::to_string(&line).context(|| "cannot encode a result".to_owned())? + "\n";
         self.progress(job).apply(line.event);
         if let Some(error) = &self.broken {
             return Err(error.clone());
@@ -112,10 +136,13 @@ impl Journal {
 
     /// Notes a failure to write into the folder.
     pub(super) fn watch<T>(&mut self, path: &Path, written: io::Result<T>) -> Result<T> {
-        written.context(|| format!("cannot write {}", path.display())).map_err(|error| {
-            let error: Error = error.help("make room there, then run the same command with --resume");
-            self.broken.get_or_insert(error).clone()
-        })
+        written
+            .context(|| format!("cannot write {}", path.display()))
+            .map_err(|error| {
+                let error: Error =
+                    error.help("make room there, then run the same command with --resume");
+                self.broken.get_or_insert(error).clone()
+            })
     }
 
     /// A new log that starts with `text`, and its path within the folder. Earlier logs stay.
@@ -125,7 +152,10 @@ impl Journal {
             1 => format!("{folder}/{}.log", file_name(test)),
             _ => format!("{folder}/{}.{attempt}.log", file_name(test)),
         });
-        let name: String = names.into_iter().find(|name| !self.folder.join(name).exists()).unwrap_or_default();
+        let name: String = names
+            .into_iter()
+            .find(|name| !self.folder.join(name).exists())
+            .unwrap_or_default();
         let path: PathBuf = self.folder.join(&name);
         let created: io::Result<File> = fs::create_dir_all(self.folder.join(folder))
             .and_then(|()| File::create(&path))
@@ -135,11 +165,18 @@ impl Journal {
 }
 
 fn lock(path: &Path) -> Result<File> {
-    let file: File = (File::options().read(true).append(true).create(true).open(path))
-        .context(|| format!("cannot open {}", path.display()))?;
+    let file: File = (File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path))
+    .context(|| format!("cannot open {}", path.display()))?;
     match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(Error::new(format!("another run is writing {}", path.display()))
-            .help("wait for it, or give this run another --out")),
+        Err(TryLockError::WouldBlock) => Err(Error::new(format!(
+            "another run is writing {}",
+            path.display()
+        ))
+        .help("wait for it, or give this run another --out")),
         // Some cluster file systems have no locks.
         Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
     }
@@ -150,7 +187,11 @@ fn replay(path: &Path, text: &str) -> Result<HashMap<String, Progress>> {
     for (text, number) in text.lines().zip(1..) {
         let line: Line = serde_json::from_str(text).map_err(|cause| {
             Error::new(format!("the journal is damaged: {cause}"))
-                .at(&Location { file: path.to_string_lossy().into(), line: number, column: 1 })
+                .at(&Location {
+                    file: path.to_string_lossy().into(),
+                    line: number,
+                    column: 1,
+                })
                 .help("delete this line to run its test again, or leave out --resume")
         })?;
         jobs.entry(line.job).or_default().apply(line.event);
@@ -172,12 +213,17 @@ fn set_aside(folder: &Path) -> io::Result<()> {
 }
 
 fn digest(text: &str) -> String {
-    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(text)[..8]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// A name that is safe in any file system, shell and URL.
 pub fn file_name(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let words = name
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty());
     let joined: String = words.collect::<Vec<&str>>().join("-");
     match joined.len() {
         1..=MAX_FILE_NAME => joined,

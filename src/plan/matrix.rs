@@ -71,11 +71,16 @@ fn check_size(plan: &Plan) -> Result<()> {
         plan.placements.len(),
         plan.suites.len(),
     ];
-    match sizes.iter().fold(1, |all: usize, size| all.saturating_mul(*size.max(&1))) {
+    match sizes
+        .iter()
+        .fold(1, |all: usize, size| all.saturating_mul(*size.max(&1)))
+    {
         ..=MAX_JOBS => Ok(()),
         all => Err(plan
             .suites
-            .error(format!("the axes make {all} combinations, and the limit is {MAX_JOBS}"))
+            .error(format!(
+                "the axes make {all} combinations, and the limit is {MAX_JOBS}"
+            ))
             .help("split the plan")),
     }
 }
@@ -111,7 +116,13 @@ fn cross<'a, T>(
 impl<'a> Job<'a> {
     /// Such as `imb-rma/impi/tcp;ofi_rxm/reg/pair`.
     pub fn id(&self) -> String {
-        let axes = [Axis::Suite, Axis::Mpi, Axis::Provider, Axis::Libfabric, Axis::Placement];
+        let axes = [
+            Axis::Suite,
+            Axis::Mpi,
+            Axis::Provider,
+            Axis::Libfabric,
+            Axis::Placement,
+        ];
         let names: Vec<&str> = axes.iter().filter_map(|axis| self.fact(*axis)).collect();
         names.join("/")
     }
@@ -133,7 +144,8 @@ impl<'a> Job<'a> {
         let Some(mpi) = self.mpi else {
             return Ok(None);
         };
-        let path = |text: &Option<Text>| text.as_ref().map(|text| self.words.path(text)).transpose();
+        let path =
+            |text: &Option<Text>| text.as_ref().map(|text| self.words.path(text)).transpose();
         Ok(Some(Request {
             vendor: self.fact(Axis::Vendor).map(String::from),
             version: self.optional(&mpi.version)?,
@@ -150,7 +162,8 @@ impl<'a> Job<'a> {
     fn name(&mut self, axis: Axis, value: &str) {
         self.facts.insert(axis, value.to_owned());
         let word: Option<String> = self.provider_string().filter(|_| axis == Axis::Provider);
-        self.words.set(axis.name(), word.as_deref().unwrap_or(value));
+        self.words
+            .set(axis.name(), word.as_deref().unwrap_or(value));
     }
 
     fn place(&mut self, placement: &'a Spanned<Placement>) -> Result<String> {
@@ -172,11 +185,13 @@ impl<'a> Job<'a> {
         self.name(Axis::Build, libfabric.build());
         if let Some(home) = &libfabric.home {
             let home: PathBuf = self.words.path(home)?;
-            self.words.set("libfabric_lib", home.join("lib").to_string_lossy());
+            self.words
+                .set("libfabric_lib", home.join("lib").to_string_lossy());
             self.words.set("libfabric_home", home.to_string_lossy());
         }
         if let Some(lib) = &libfabric.lib {
-            self.words.set("libfabric_lib", self.words.path(lib)?.to_string_lossy());
+            self.words
+                .set("libfabric_lib", self.words.path(lib)?.to_string_lossy());
         }
         Ok(libfabric.name().to_owned())
     }
@@ -184,9 +199,17 @@ impl<'a> Job<'a> {
     fn connect(&mut self, provider: &'a Spanned<Provider>) -> Result<String> {
         self.provider = Some(provider);
         let mut written: String = self.words.fill(&provider.core)?;
-        written.extend(self.optional(&provider.util)?.map(|util| format!(";{util}")));
-        let layers: Vec<String> = written.split(';').map(|layer| layer.trim().to_lowercase()).collect();
-        let legal = |layer: &String| !layer.is_empty() && layer.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        written.extend(
+            self.optional(&provider.util)?
+                .map(|util| format!(";{util}")),
+        );
+        let layers: Vec<String> = written
+            .split(';')
+            .map(|layer| layer.trim().to_lowercase())
+            .collect();
+        let legal = |layer: &String| {
+            !layer.is_empty() && layer.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
         if layers.len() > 2 || !layers.iter().all(legal) {
             return Err(provider
                 .error(format!("`{written}` is not a provider"))
@@ -202,7 +225,11 @@ impl<'a> Job<'a> {
         if let Some(interface) = self.optional(&provider.interface)? {
             self.words.set("interface", interface);
         }
-        Ok(provider.name.clone().or(self.provider_string()).unwrap_or_default())
+        Ok(provider
+            .name
+            .clone()
+            .or(self.provider_string())
+            .unwrap_or_default())
     }
 
     fn run(&mut self, suite: &'a Spanned<Suite>) -> Result<String> {

@@ -13,8 +13,9 @@ static RANK_TAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\[[^\]\n]*,\d+\]<std(?:out|err)>: ?").unwrap());
 
 /// How launchers say that a rank died, which their exit status does not tell from an error.
-static DEATH: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i:\bsignal:? \d+)|Segmentation fault|: Killed\b|core dumped").unwrap());
+static DEATH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i:\bsignal:? \d+)|Segmentation fault|: Killed\b|core dumped").unwrap()
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -43,17 +44,20 @@ impl Output {
     pub fn failure(&self) -> Option<(Outcome, String)> {
         let (outcome, cause): (Outcome, String) = match self.ending {
             Ending::Exited(0) => return None,
-            Ending::Exited(status) if DEATH.is_match(&self.text) => {
-                (Outcome::Crash, format!("a process crashed or was killed (exit status {status})"))
-            }
+            Ending::Exited(status) if DEATH.is_match(&self.text) => (
+                Outcome::Crash,
+                format!("a process crashed or was killed (exit status {status})"),
+            ),
             Ending::Exited(status) => (Outcome::Error, format!("it exited with status {status}")),
             Ending::Signalled => (Outcome::Crash, "a signal ended it".to_owned()),
-            Ending::TimedOut(limit) => {
-                (Outcome::Hang, format!("it was stopped at its time limit of {} s", limit.as_secs()))
-            }
-            Ending::Flooded(bytes) => {
-                (Outcome::Error, format!("it was stopped after {} MiB of output", bytes >> 20))
-            }
+            Ending::TimedOut(limit) => (
+                Outcome::Hang,
+                format!("it was stopped at its time limit of {} s", limit.as_secs()),
+            ),
+            Ending::Flooded(bytes) => (
+                Outcome::Error,
+                format!("it was stopped after {} MiB of output", bytes >> 20),
+            ),
             Ending::Interrupted => (Outcome::Error, "it was interrupted".to_owned()),
         };
         Some((outcome, cause + &self.tail()))
@@ -68,7 +72,12 @@ impl Output {
 pub fn tail(text: &str) -> String {
     let telling = |line: &&str| line.chars().any(char::is_alphanumeric);
     let mut lines: Vec<String> = (text.lines().rev().filter(telling).take(TAIL_LINES))
-        .map(|line| format!("\n| {}", line.trim_end().chars().take(TAIL_WIDTH).collect::<String>()))
+        .map(|line| {
+            format!(
+                "\n| {}",
+                line.trim_end().chars().take(TAIL_WIDTH).collect::<String>()
+            )
+        })
         .collect();
     lines.reverse();
     lines.concat()
@@ -76,8 +85,12 @@ pub fn tail(text: &str) -> String {
 
 /// The numbers of a table's row, if the line starts with one.
 pub fn row(line: &str) -> Option<Vec<f64>> {
-    let numbers: Vec<f64> = line.split_whitespace().map_while(|word| word.parse().ok()).collect();
-    (line.trim_start().starts_with(|c: char| c.is_ascii_digit()) && !numbers.is_empty()).then_some(numbers)
+    let numbers: Vec<f64> = line
+        .split_whitespace()
+        .map_while(|word| word.parse().ok())
+        .collect();
+    (line.trim_start().starts_with(|c: char| c.is_ascii_digit()) && !numbers.is_empty())
+        .then_some(numbers)
 }
 
 #[cfg(test)]

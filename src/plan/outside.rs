@@ -21,9 +21,15 @@ use std::time::Instant;
 const LIBFABRIC: &str = "libfabric";
 
 pub fn run(session: &mut Session) -> Result<()> {
-    let scene: Scene = Scene { job: session.job, scratch: session.scratch, dry: false };
+    let scene: Scene = Scene {
+        job: session.job,
+        scratch: session.scratch,
+        dry: false,
+    };
     let items: Vec<Item> = scene.list()?;
-    session.journal.begin(session.id, &describe(session, &items))?;
+    session
+        .journal
+        .begin(session.id, &describe(session, &items))?;
     if session.progress().finished {
         return Ok(());
     }
@@ -41,12 +47,23 @@ pub fn run(session: &mut Session) -> Result<()> {
             }
             Item::Note(_) => continue,
         };
-        let quirks: Active = session.options.quirks.select(&setup(session.mpi, &record, &step)?)?;
-        for skipped in step.known_names().iter().filter_map(|name| quirks.skipped(name)) {
+        let quirks: Active = session
+            .options
+            .quirks
+            .select(&setup(session.mpi, &record, &step)?)?;
+        for skipped in step
+            .known_names()
+            .iter()
+            .filter_map(|name| quirks.skipped(name))
+        {
             session.record(skipped)?;
         }
-        let parts_settled: bool = !step.parts.is_empty() && step.known_names()[1..].iter().all(|name| session.has(name));
-        if session.has(&step.name) && step.parts.is_empty() || parts_settled || quirks.skipped(&step.name).is_some() {
+        let parts_settled: bool =
+            !step.parts.is_empty() && step.known_names()[1..].iter().all(|name| session.has(name));
+        if session.has(&step.name) && step.parts.is_empty()
+            || parts_settled
+            || quirks.skipped(&step.name).is_some()
+        {
             continue;
         }
         // One program that is missing does not keep the others from running.
@@ -59,16 +76,40 @@ pub fn run(session: &mut Session) -> Result<()> {
         };
         if let Some(mpi) = session.mpi.filter(|_| step.launched) {
             if !std::mem::replace(&mut hosts_checked, true) {
-                session.transports.check_hosts(mpi, &step.settings.launch, &[&program])?;
+                session
+                    .transports
+                    .check_hosts(mpi, &step.settings.launch, &[&program])?;
             }
-            let proof: Results = session.transports.prove(mpi, &step.settings.launch, session.scratch)?;
+            let proof: Results =
+                session
+                    .transports
+                    .prove(mpi, &step.settings.launch, session.scratch)?;
             if proof.run.hosts.len() > run.hosts.len() {
-                (record, run) = (proof.mpi, RunRecord { started: run.started, profile: None, ..proof.run });
+                (record, run) = (
+                    proof.mpi,
+                    RunRecord {
+                        started: run.started,
+                        profile: None,
+                        ..proof.run
+                    },
+                );
             }
         }
-        let ran: Result<()> = Attempt { session, step: &step, program: &program, quirks: &quirks }.settle();
+        let ran: Result<()> = Attempt {
+            session,
+            step: &step,
+            program: &program,
+            quirks: &quirks,
+        }
+        .settle();
         run.seconds = started.elapsed().as_secs_f64();
-        let noted: Result<()> = session.journal.record(session.id, Event::Setup { mpi: record.clone(), run: run.clone() });
+        let noted: Result<()> = session.journal.record(
+            session.id,
+            Event::Setup {
+                mpi: record.clone(),
+                run: run.clone(),
+            },
+        );
         ran.and(noted)?;
     }
     unusable.map_or(Ok(()), Err)
@@ -81,9 +122,22 @@ fn describe(session: &Session, items: &[Item]) -> String {
         Item::Skip { name, .. } | Item::Note(name) => name.clone(),
     });
     let suite = session.job.suite;
-    let mpi = session.mpi.map(|mpi| (&mpi.install.home, &mpi.identity.banner));
-    let text: String = format!("{:?}{}", (mpi, suite.pass.as_deref(), suite.fail.as_deref()), steps.collect::<String>());
-    text.replace(&*session.scratch.file_name().unwrap_or_default().to_string_lossy(), "")
+    let mpi = session
+        .mpi
+        .map(|mpi| (&mpi.install.home, &mpi.identity.banner));
+    let text: String = format!(
+        "{:?}{}",
+        (mpi, suite.pass.as_deref(), suite.fail.as_deref()),
+        steps.collect::<String>()
+    );
+    text.replace(
+        &*session
+            .scratch
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy(),
+        "",
+    )
 }
 
 fn identify(session: &Session) -> Result<MpiRecord> {
@@ -97,11 +151,22 @@ fn identify(session: &Session) -> Result<MpiRecord> {
         });
     }
     let home: Option<&str> = session.job.words.get("libfabric_home");
-    let fi_info: PathBuf = home.map_or("fi_info".into(), |home| Path::new(home).join("bin/fi_info"));
-    let command: Command = direct(&fi_info, &["--version".to_owned()], &session.job.settings(None)?.launch, &[])?.command();
+    let fi_info: PathBuf =
+        home.map_or("fi_info".into(), |home| Path::new(home).join("bin/fi_info"));
+    let command: Command = direct(
+        &fi_info,
+        &["--version".to_owned()],
+        &session.job.settings(None)?.launch,
+        &[],
+    )?
+    .command();
     let limit = process::Limit::Total(std::time::Duration::from_secs(30));
-    let banner: String = process::run(command, limit, &mut |_| Ok(())).map(|output| output.text).unwrap_or_default();
-    let version: Option<&str> = banner.lines().find_map(|line| line.strip_prefix("libfabric:"));
+    let banner: String = process::run(command, limit, &mut |_| Ok(()))
+        .map(|output| output.text)
+        .unwrap_or_default();
+    let version: Option<&str> = banner
+        .lines()
+        .find_map(|line| line.strip_prefix("libfabric:"));
     Ok(MpiRecord {
         vendor: LIBFABRIC.to_owned(),
         version: version.unwrap_or_default().trim().to_owned(),
@@ -111,9 +176,13 @@ fn identify(session: &Session) -> Result<MpiRecord> {
 
 fn setup(mpi: Option<&Mpi>, record: &MpiRecord, step: &Step) -> Result<Setup> {
     let launch: &launcher::Job = &step.settings.launch;
-    let ours = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let ours = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     let vendor_settings = command_line(mpi.map(Mpi::site).as_ref(), step, &[])?.settings;
-    let hosts: usize = launch.ppn.map_or(launch.ranks, |ppn| launch.ranks.div_ceil(ppn)).min(launch.hosts.len());
+    let hosts: usize = launch
+        .ppn
+        .map_or(launch.ranks, |ppn| launch.ranks.div_ceil(ppn))
+        .min(launch.hosts.len());
     Ok(Setup {
         vendor: record.vendor.clone(),
         version: Some(record.version.clone()).filter(|version| !version.is_empty()),
@@ -125,7 +194,10 @@ fn setup(mpi: Option<&Mpi>, record: &MpiRecord, step: &Step) -> Result<Setup> {
         arch: Some(std::env::consts::ARCH.to_owned()),
         ranks: Some(launch.ranks),
         hosts: Some(hosts.max(1)),
-        env: ours.chain(vendor_settings).chain(launch.env.clone()).collect(),
+        env: ours
+            .chain(vendor_settings)
+            .chain(launch.env.clone())
+            .collect(),
         ..Setup::default()
     })
 }
@@ -133,13 +205,25 @@ fn setup(mpi: Option<&Mpi>, record: &MpiRecord, step: &Step) -> Result<Setup> {
 /// Builds or writes what the step needs, and returns the program's full path.
 fn prepare(session: &mut Session, step: &Step) -> Result<PathBuf> {
     for (path, text) in &step.scripts {
-        session.journal.watch(path, process::write_script(path, text))?;
+        session
+            .journal
+            .watch(path, process::write_script(path, text))?;
     }
-    if let Some((source, mpi)) = step.source.as_ref().zip(session.mpi).filter(|_| !step.program.exists()) {
-        mpi.install.compile(&[source], &step.program, Artifact::Program, &[])?;
+    if let Some((source, mpi)) = step
+        .source
+        .as_ref()
+        .zip(session.mpi)
+        .filter(|_| !step.program.exists())
+    {
+        mpi.install
+            .compile(&[source], &step.program, Artifact::Program, &[])?;
     }
     let missing = |path: &Path, what: &str| {
-        session.job.suite.error(format!("{} is not {what}", path.display())).help("install or build it, or correct the suite's `path`")
+        session
+            .job
+            .suite
+            .error(format!("{} is not {what}", path.display()))
+            .help("install or build it, or correct the suite's `path`")
     };
     if let Some(folder) = step.folder.as_ref().filter(|folder| !folder.is_dir()) {
         return Err(missing(folder, "a folder"));
@@ -153,25 +237,50 @@ pub fn command_line(site: Option<&Site>, step: &Step, settled: &[String]) -> Res
     match site.filter(|_| step.launched) {
         Some(site) => launcher::launch(site, &step.settings.launch, &step.program, &args),
         None => {
-            let stand_ins: Vec<PathBuf> = step.scripts.iter().filter_map(|(path, _)| Some(path.parent()?.to_owned())).collect();
+            let stand_ins: Vec<PathBuf> = step
+                .scripts
+                .iter()
+                .filter_map(|(path, _)| Some(path.parent()?.to_owned()))
+                .collect();
             direct(&step.program, &args, &step.settings.launch, &stand_ins)
         }
     }
 }
 
-fn direct(program: &Path, args: &[String], job: &launcher::Job, stand_ins: &[PathBuf]) -> Result<Launch> {
+fn direct(
+    program: &Path,
+    args: &[String],
+    job: &launcher::Job,
+    stand_ins: &[PathBuf],
+) -> Result<Launch> {
     let mut env: Vec<(String, String)> = job.env.clone();
-    for (name, first) in [("LD_LIBRARY_PATH", job.library_path.as_slice()), ("PATH", stand_ins)] {
+    for (name, first) in [
+        ("LD_LIBRARY_PATH", job.library_path.as_slice()),
+        ("PATH", stand_ins),
+    ] {
         if first.is_empty() {
             continue;
         }
-        let own: Option<String> = env.extract_if(.., |(key, _)| key == name).last().map(|(_, value)| value);
-        let rest: Option<String> = own.or(std::env::var(name).ok()).filter(|rest| !rest.is_empty());
-        let folders = first.iter().cloned().chain(rest.iter().flat_map(std::env::split_paths));
+        let own: Option<String> = env
+            .extract_if(.., |(key, _)| key == name)
+            .last()
+            .map(|(_, value)| value);
+        let rest: Option<String> = own
+            .or(std::env::var(name).ok())
+            .filter(|rest| !rest.is_empty());
+        let folders = first
+            .iter()
+            .cloned()
+            .chain(rest.iter().flat_map(std::env::split_paths));
         let value = std::env::join_paths(folders).context(|| format!("cannot set {name}"))?;
         env.push((name.to_owned(), value.to_string_lossy().into()));
     }
-    Ok(Launch { program: program.to_owned(), args: args.to_vec(), env, settings: Default::default() })
+    Ok(Launch {
+        program: program.to_owned(),
+        args: args.to_vec(),
+        env,
+        settings: Default::default(),
+    })
 }
 
 struct Attempt<'a, 's> {
@@ -188,13 +297,24 @@ impl Attempt<'_, '_> {
         let mut explained: bool = false;
         for alone in &undecided {
             self.session.may_go_on()?;
-            let others: Vec<String> = undecided.iter().filter(|name| *name != alone).cloned().collect();
+            let others: Vec<String> = undecided
+                .iter()
+                .filter(|name| *name != alone)
+                .cloned()
+                .collect();
             self.launch(&others)?;
             if !self.session.has(alone) {
                 let message: &str = "it printed no result, even when run alone";
-                self.session.record(self.quirks.result(alone, Outcome::Error, message, false))?;
+                self.session
+                    .record(self.quirks.result(alone, Outcome::Error, message, false))?;
             }
-            let outcome = self.session.progress().tests.iter().find(|test| test.name == *alone).and_then(|test| test.outcome);
+            let outcome = self
+                .session
+                .progress()
+                .tests
+                .iter()
+                .find(|test| test.name == *alone)
+                .and_then(|test| test.outcome);
             explained |= outcome == ending.as_ref().and_then(|ending| ending.outcome);
         }
         match ending.filter(|_| !explained) {
@@ -209,37 +329,69 @@ impl Attempt<'_, '_> {
     /// One launch. Returns the tests that it left undecided, with the failure that did so.
     fn launch(&mut self, others: &[String]) -> Result<(Vec<String>, Option<TestResult>)> {
         let (session, step) = (&mut *self.session, self.step);
-        let settled = session.progress().tests.iter().map(|test| test.name.clone());
+        let settled = session
+            .progress()
+            .tests
+            .iter()
+            .map(|test| test.name.clone());
         let settled: Vec<String> = settled.chain(others.iter().cloned()).collect();
         let launch: Launch = command_line(session.mpi.map(Mpi::site).as_ref(), step, &settled)?;
         let mut command: Command = launch.command();
         command.current_dir(step.folder.as_deref().unwrap_or(session.scratch));
         let heading: String = format!("$ {launch}\n");
-        let (mut file, log): (File, String) = session.journal.log(session.id, &step.name, &heading)?;
+        let (mut file, log): (File, String) =
+            session.journal.log(session.id, &step.name, &heading)?;
         let path: PathBuf = session.journal.folder.join(&log);
         let started: Instant = Instant::now();
-        let output: Output = process::run(command, step.limit, &mut |piece| session.journal.watch(&path, file.write_all(piece)))?;
-        let Reading { mut findings, undecided } = (step.read)(&output);
+        let output: Output = process::run(command, step.limit, &mut |piece| {
+            session.journal.watch(&path, file.write_all(piece))
+        })?;
+        let Reading {
+            mut findings,
+            undecided,
+        } = (step.read)(&output);
 
         // Neither Ctrl-C nor a host that went down is the vendor's fault.
         let cut_short: Result<()> = match (output.ending, session.mpi) {
             (Ending::Interrupted, _) => session.may_go_on(),
             (Ending::Exited(0), _) | (_, None) => Ok(()),
             (_, Some(_)) if !step.launched => Ok(()),
-            (_, Some(mpi)) => session.transports.check_hosts(mpi, &step.settings.launch, &[self.program]),
+            (_, Some(mpi)) => {
+                session
+                    .transports
+                    .check_hosts(mpi, &step.settings.launch, &[self.program])
+            }
         };
         findings.retain(|finding| cut_short.is_ok() || finding.text.is_some());
         let seconds: f64 = started.elapsed().as_secs_f64() / findings.len() as f64;
         let mut ending: Option<TestResult> = None;
         let mut written: Result<()> = Ok(());
-        for Finding { name, outcome, message, checks, text } in findings {
-            let own_log = text.map(|text| session.journal.log(session.id, &name, &format!("{heading}{text}")));
+        for Finding {
+            name,
+            outcome,
+            message,
+            checks,
+            text,
+        } in findings
+        {
+            let own_log = text.map(|text| {
+                session
+                    .journal
+                    .log(session.id, &name, &format!("{heading}{text}"))
+            });
             let result: TestResult = TestResult {
                 checks,
                 seconds,
                 rerun: Some(launch.to_string()),
-                log: Some(own_log.and_then(Result::ok).map_or(log.clone(), |(_, name)| name)),
-                ..self.quirks.skipped(&name).unwrap_or_else(|| self.quirks.result(&name, outcome, &message, false))
+                log: Some(
+                    own_log
+                        .and_then(Result::ok)
+                        .map_or(log.clone(), |(_, name)| name),
+                ),
+                ..self
+                    .quirks
+                    .skipped(&name)
+                    .unwrap_or_else(|| self.quirks.result(&name, outcome, &message, false))
             };
             match name == step.name && !undecided.is_empty() && others.is_empty() {
                 true => ending = Some(result),

@@ -41,11 +41,16 @@ struct Section<'a> {
 }
 
 pub fn render(results: &PlanResults, path: &Path) -> Result<String> {
-    let beside: bool = std::path::absolute(path).is_ok_and(|path| path.parent() == Some(&results.folder));
+    let beside: bool =
+        std::path::absolute(path).is_ok_and(|path| path.parent() == Some(&results.folder));
     let mut page: Page = Page {
         results,
         summary: results.summary(),
-        logs: if beside { String::new() } else { format!("{}/", results.folder.display()) },
+        logs: if beside {
+            String::new()
+        } else {
+            format!("{}/", results.folder.display())
+        },
         grids: Vec::new(),
         jobs: results.jobs.iter().map(section).collect(),
         not_run: Vec::new(),
@@ -63,7 +68,10 @@ pub fn render(results: &PlanResults, path: &Path) -> Result<String> {
 }
 
 fn group<K: PartialEq>(groups: &mut Vec<(K, Vec<usize>)>, key: K) -> &mut Vec<usize> {
-    let index: usize = groups.iter().position(|(known, _)| *known == key).unwrap_or(groups.len());
+    let index: usize = groups
+        .iter()
+        .position(|(known, _)| *known == key)
+        .unwrap_or(groups.len());
     if index == groups.len() {
         groups.push((key, Vec::new()));
     }
@@ -73,15 +81,25 @@ fn group<K: PartialEq>(groups: &mut Vec<(K, Vec<usize>)>, key: K) -> &mut Vec<us
 /// The jobs come grid by grid, and within a grid provider by provider.
 fn place(grids: &mut Vec<Grid>, job: &JobResult, index: usize) {
     let label = |axes: &[(Axis, &str)]| {
-        let parts = axes.iter().filter_map(|(axis, word)| Some(format!("{word}{}", job.axes.get(axis)?)));
+        let parts = axes
+            .iter()
+            .filter_map(|(axis, word)| Some(format!("{word}{}", job.axes.get(axis)?)));
         parts.collect::<Vec<String>>().join(" · ")
     };
     let title: String = label(&[(Axis::Placement, "On "), (Axis::Libfabric, "libfabric ")]);
     if grids.last().is_none_or(|grid| grid.title != title) {
-        grids.push(Grid { title, ..Grid::default() });
+        grids.push(Grid {
+            title,
+            ..Grid::default()
+        });
     }
     if let Some(grid) = grids.last_mut() {
-        grid.columns.push(job.axes.get(&Axis::Provider).map_or("default transport", String::as_str).to_owned());
+        grid.columns.push(
+            job.axes
+                .get(&Axis::Provider)
+                .map_or("default transport", String::as_str)
+                .to_owned(),
+        );
         grid.columns.dedup();
         group(&mut grid.rows, label(&[(Axis::Suite, ""), (Axis::Mpi, "")])).push(index);
     }
@@ -92,5 +110,10 @@ fn section(job: &JobResult) -> Section<'_> {
     tests.sort_by_key(|test| (!test.verdict.fails_run(), test.verdict == Verdict::Pass));
     let hidden: usize = job.count(Verdict::Pass).saturating_sub(MAX_PASSES);
     tests.truncate(tests.len() - hidden);
-    Section { word: job.word(), tally: tally(job.tests.iter()), tests, hidden }
+    Section {
+        word: job.word(),
+        tally: tally(job.tests.iter()),
+        tests,
+        hidden,
+    }
 }

@@ -21,11 +21,18 @@ pub enum Limit {
 }
 
 /// `log` gets the output in pieces. If it fails, the program is stopped.
-pub fn run(mut command: Command, limit: Limit, log: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<Output> {
+pub fn run(
+    mut command: Command,
+    limit: Limit,
+    log: &mut dyn FnMut(&[u8]) -> Result<()>,
+) -> Result<Output> {
     let program: String = command.get_program().to_string_lossy().into();
     let mut start = || -> io::Result<(Group, PipeReader)> {
         let (reader, writer) = io::pipe()?;
-        command.stdin(Stdio::null()).stderr(writer.try_clone()?).stdout(writer);
+        command
+            .stdin(Stdio::null())
+            .stderr(writer.try_clone()?)
+            .stdout(writer);
         Ok((Group::spawn(&mut command)?, reader))
     };
     let (mut group, reader) = start().context(|| format!("cannot start {program}"))?;
@@ -49,7 +56,10 @@ pub fn run(mut command: Command, limit: Limit, log: &mut dyn FnMut(&[u8]) -> Res
         }
         if interrupt::requested() {
             break Ending::Interrupted;
-        } else if let Some(status) = group.try_wait().context(|| format!("cannot wait for {program}"))? {
+        } else if let Some(status) = group
+            .try_wait()
+            .context(|| format!("cannot wait for {program}"))?
+        {
             break status.code().map_or(Ending::Signalled, Ending::Exited);
         } else if since.elapsed() > allowed {
             break Ending::TimedOut(allowed);

@@ -51,7 +51,10 @@ pub enum Status {
 
 impl JobResult {
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.tests.iter().filter(|test| test.verdict == verdict).count()
+        self.tests
+            .iter()
+            .filter(|test| test.verdict == verdict)
+            .count()
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &TestResult> {
@@ -70,7 +73,9 @@ impl JobResult {
             Status::NotReached => "not reached",
             Status::Finished if self.failures().next().is_some() => "fail",
             Status::Finished if !self.ran_a_test() => "all skipped",
-            Status::Finished if self.count(Verdict::Xfail) + self.count(Verdict::Flaky) > 0 => "known faults",
+            Status::Finished if self.count(Verdict::Xfail) + self.count(Verdict::Flaky) > 0 => {
+                "known faults"
+            }
             Status::Finished => "pass",
         }
     }
@@ -99,7 +104,10 @@ impl JobResult {
 /// Such as `12 pass, 1 fail`.
 pub fn tally<'a>(tests: impl Iterator<Item = &'a TestResult> + Clone) -> String {
     let counts = Verdict::ALL.iter().filter_map(|verdict| {
-        let count: usize = tests.clone().filter(|test| test.verdict == *verdict).count();
+        let count: usize = tests
+            .clone()
+            .filter(|test| test.verdict == *verdict)
+            .count();
         (count > 0).then(|| format!("{count} {verdict}"))
     });
     counts.collect::<Vec<String>>().join(", ")
@@ -129,11 +137,17 @@ impl PlanResults {
             (Status::NotReached, "not reached"),
             (Status::Skipped, "not run"),
         ];
-        let jobs: Vec<String> = (statuses.iter().filter(|(status, _)| self.count(*status) > 0))
-            .map(|(status, word)| format!("{} {word}", self.count(*status)))
-            .collect();
+        let jobs: Vec<String> = (statuses
+            .iter()
+            .filter(|(status, _)| self.count(*status) > 0))
+        .map(|(status, word)| format!("{} {word}", self.count(*status)))
+        .collect();
         let tests: String = tally(self.jobs.iter().flat_map(|job| &job.tests));
-        format!("jobs: {}; tests: {}", jobs.join(", "), if tests.is_empty() { "none" } else { &tests })
+        format!(
+            "jobs: {}; tests: {}",
+            jobs.join(", "),
+            if tests.is_empty() { "none" } else { &tests }
+        )
     }
 }
 
@@ -153,15 +167,22 @@ impl Files {
     }
 
     pub fn check_writable(&self) -> Result<()> {
-        [&self.json, &self.junit, &self.html].into_iter().try_for_each(|path| results::check_writable(path))
+        [&self.json, &self.junit, &self.html]
+            .into_iter()
+            .try_for_each(|path| results::check_writable(path))
     }
 
     pub fn write(&self, results: &PlanResults) -> Result<()> {
-        let json: String = serde_json::to_string_pretty(results).context(|| "cannot encode the results".to_owned())?;
+        let json: String = serde_json::to_string_pretty(results)
+            .context(|| "cannot encode the results".to_owned())?;
         results::write_atomically(&self.json, (json + "\n").as_bytes())?;
         let runs: Vec<Results> = results.jobs.iter().map(JobResult::as_run).collect();
-        let junit: String = results::junit(results.jobs.iter().map(|job| job.id.clone()).zip(&runs))?;
+        let junit: String =
+            results::junit(results.jobs.iter().map(|job| job.id.clone()).zip(&runs))?;
         results::write_atomically(&self.junit, junit.as_bytes())?;
-        results::write_atomically(&self.html, super::page::render(results, &self.html)?.as_bytes())
+        results::write_atomically(
+            &self.html,
+            super::page::render(results, &self.html)?.as_bytes(),
+        )
     }
 }

@@ -25,9 +25,17 @@ fn loosen(schema: &mut Schema) {
     let Some(types) = schema.get("type").cloned() else {
         return;
     };
-    let has = |name: &str| types == name || types.as_array().is_some_and(|all| all.contains(&json!(name)));
+    let has = |name: &str| {
+        types == name
+            || types
+                .as_array()
+                .is_some_and(|all| all.contains(&json!(name)))
+    };
     if has("string") && schema.get("const").is_none() && schema.get("enum").is_none() {
-        schema.insert("type".into(), json!(["string", "number", "boolean", "null"]));
+        schema.insert(
+            "type".into(),
+            json!(["string", "number", "boolean", "null"]),
+        );
     } else if has("array")
         && let Some(item) = schema.get("items").cloned()
     {

@@ -39,7 +39,10 @@ impl Draft<'_> {
     }
 
     fn ppn(&self) -> usize {
-        self.ppn.map_or(self.ranks().div_ceil(self.hosts.len().max(1)), NonZeroUsize::get)
+        self.ppn.map_or(
+            self.ranks().div_ceil(self.hosts.len().max(1)),
+            NonZeroUsize::get,
+        )
     }
 
     fn count_into(&self, facts: &mut Facts) {
@@ -91,7 +94,9 @@ impl<'a> Job<'a> {
         launch.ppn = draft.ppn.map(NonZeroUsize::get);
         launch.provider = self.provider_string();
         launch.env = self.environment(&draft.rules, &words)?;
-        launch.library_path.extend(words.get("libfabric_lib").map(PathBuf::from));
+        launch
+            .library_path
+            .extend(words.get("libfabric_lib").map(PathBuf::from));
         if let Some(mpi) = self.mpi {
             launch.variant = self.optional(&mpi.variant)?;
             launch.launcher_args = words.fill_all(&mpi.launcher_args)?;
@@ -99,7 +104,9 @@ impl<'a> Job<'a> {
         if let Some(placement) = self.placement {
             let shell: Option<&Text> = placement.remote_shell.as_ref();
             launch.remote_shell = shell.map(|shell| words.program(shell)).transpose()?;
-            launch.launcher_args.extend(words.fill_all(&placement.launcher_args)?);
+            launch
+                .launcher_args
+                .extend(words.fill_all(&placement.launcher_args)?);
             launch.starter = match placement.launcher {
                 Launcher::Mpiexec => Starter::Mpiexec,
                 Launcher::Srun => Starter::Srun,
@@ -107,13 +114,17 @@ impl<'a> Job<'a> {
         }
         for rule in &draft.rules {
             args.extend(words.fill_all(&rule.args)?);
-            launch.launcher_args.extend(words.fill_all(&rule.launcher_args)?);
+            launch
+                .launcher_args
+                .extend(words.fill_all(&rule.launcher_args)?);
         }
         launch.hosts = draft.hosts;
         Ok(Settings {
             launch,
             args,
-            timeout: draft.timeout.map(|seconds| Duration::from_secs(seconds.get().into())),
+            timeout: draft
+                .timeout
+                .map(|seconds| Duration::from_secs(seconds.get().into())),
         })
     }
 
@@ -125,9 +136,15 @@ impl<'a> Job<'a> {
             self.mpi.map(|mpi| &mpi.env),
             Some(&self.suite.env),
         ];
-        let layers = axes.into_iter().flatten().chain(rules.iter().map(|rule| &rule.env));
+        let layers = axes
+            .into_iter()
+            .flatten()
+            .chain(rules.iter().map(|rule| &rule.env));
         let latest: BTreeMap<&String, &Text> = layers.flatten().collect();
-        latest.into_iter().map(|(name, text)| Ok((name.clone(), words.fill(text)?))).collect()
+        latest
+            .into_iter()
+            .map(|(name, text)| Ok((name.clone(), words.fill(text)?)))
+            .collect()
     }
 
     fn draft(&self, test: Option<Single>) -> Result<Draft<'a>> {
@@ -138,7 +155,9 @@ impl<'a> Job<'a> {
             hosts: self.words.hosts(hosts)?,
             ranks: (test.and_then(|test| test.ranks).or(suite.ranks))
                 .or(self.placement.and_then(|placement| placement.ranks)),
-            ppn: suite.ppn.or(self.placement.and_then(|placement| placement.ppn)),
+            ppn: suite
+                .ppn
+                .or(self.placement.and_then(|placement| placement.ppn)),
             timeout: suite.timeout,
             rules: Vec::new(),
         };
@@ -148,7 +167,10 @@ impl<'a> Job<'a> {
         draft.skip = suite.only.objection(&facts);
         for rule in self.plan.rules.iter().chain(&suite.rules) {
             let undecided: bool = test.is_none() && rule.names_tests();
-            let excepted: bool = rule.unless.as_ref().is_some_and(|unless| unless.holds(&facts));
+            let excepted: bool = rule
+                .unless
+                .as_ref()
+                .is_some_and(|unless| unless.holds(&facts));
             if undecided || excepted || !rule.when.holds(&facts) {
                 continue;
             }
@@ -168,6 +190,10 @@ impl<'a> Job<'a> {
 
 impl Rule {
     pub fn names_tests(&self) -> bool {
-        self.when.names_tests() || self.unless.as_ref().is_some_and(|unless| unless.names_tests())
+        self.when.names_tests()
+            || self
+                .unless
+                .as_ref()
+                .is_some_and(|unless| unless.names_tests())
     }
 }

@@ -9,9 +9,25 @@ use std::sync::LazyLock;
 
 /// The names that a job gives a value.
 pub const BUILT_IN: [&str; 19] = [
-    "build", "cadence", "client", "core", "fabric", "hosts", "interface", "libfabric",
-    "libfabric_home", "libfabric_lib", "mpi", "mpi_home", "ppn", "provider", "ranks", "server",
-    "test", "util", "vendor",
+    "build",
+    "cadence",
+    "client",
+    "core",
+    "fabric",
+    "hosts",
+    "interface",
+    "libfabric",
+    "libfabric_home",
+    "libfabric_lib",
+    "mpi",
+    "mpi_home",
+    "ppn",
+    "provider",
+    "ranks",
+    "server",
+    "test",
+    "util",
+    "vendor",
 ];
 
 static REFERENCE: LazyLock<Regex> =
@@ -23,7 +39,9 @@ fn name<'t>(reference: &Captures<'t>) -> Option<&'t str> {
 
 /// The names that `text` refers to.
 pub fn names(text: &str) -> impl Iterator<Item = &str> {
-    REFERENCE.captures_iter(text).filter_map(|found| name(&found))
+    REFERENCE
+        .captures_iter(text)
+        .filter_map(|found| name(&found))
 }
 
 /// The values of the names that have one.
@@ -70,9 +88,9 @@ impl Words {
             for host in self.fill(text)?.split(',').map(str::trim) {
                 let legal = |c: char| c.is_ascii_alphanumeric() || "-._@".contains(c);
                 if host.is_empty() || host.starts_with('-') || !host.chars().all(legal) {
-                    return Err(text
-                        .error(format!("`{host}` is not a host name"))
-                        .help("write names with commas between them, and the ranks on each as `ppn`"));
+                    return Err(text.error(format!("`{host}` is not a host name")).help(
+                        "write names with commas between them, and the ranks on each as `ppn`",
+                    ));
                 }
                 hosts.push(host.to_owned());
             }

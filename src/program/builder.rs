@@ -169,7 +169,12 @@ impl Builder {
         self.push(rank, Instruction::Fork(Vec::new()));
         // A thread's flush says nothing about the calls of the threads beside it.
         let open: Vec<Fetch> = std::mem::take(&mut self.states[rank].fetches);
-        Fork { rank, instruction, lengths: Vec::new(), open }
+        Fork {
+            rank,
+            instruction,
+            lengths: Vec::new(),
+            open,
+        }
     }
 
     pub fn end_lane(&mut self, fork: &mut Fork) {
@@ -180,7 +185,8 @@ impl Builder {
 
     pub fn join(&mut self, fork: Fork) {
         self.states[fork.rank].fetches = fork.open;
-        self.program.ranks[fork.rank].instructions[fork.instruction] = Instruction::Fork(fork.lengths);
+        self.program.ranks[fork.rank].instructions[fork.instruction] =
+            Instruction::Fork(fork.lengths);
     }
 
     /// Leaves a buffer that no call will use again out of the last look.

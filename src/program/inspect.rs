@@ -1,16 +1,23 @@
 //! Questions about instructions that only the harness asks.
 
-use crate::wire::instruction::{Asserts, Call, Datatype, Instruction, Operand, Place, Synchronize, TypeRef};
+use crate::wire::instruction::{
+    Asserts, Call, Datatype, Instruction, Operand, Place, Synchronize, TypeRef,
+};
 use crate::wire::types::{Op, Type};
 
 impl Type {
     pub fn has_padding(self) -> bool {
-        self.parts().map(|(_, scalar)| scalar.significant()).sum::<usize>() != self.extent()
+        self.parts()
+            .map(|(_, scalar)| scalar.significant())
+            .sum::<usize>()
+            != self.extent()
     }
 
     /// Whether this byte of an element holds no part of its value.
     pub fn is_padding(self, byte: usize) -> bool {
-        !self.parts().any(|(offset, scalar)| (offset..offset + scalar.significant()).contains(&byte))
+        !self
+            .parts()
+            .any(|(offset, scalar)| (offset..offset + scalar.significant()).contains(&byte))
     }
 }
 
@@ -60,7 +67,11 @@ impl Call {
 impl Synchronize {
     pub fn asserts(&self) -> Asserts {
         match *self {
-            Self::Fence(asserts) | Self::Post(_, asserts) | Self::Start(_, asserts) | Self::Lock(_, _, asserts) | Self::LockAll(asserts) => asserts,
+            Self::Fence(asserts)
+            | Self::Post(_, asserts)
+            | Self::Start(_, asserts)
+            | Self::Lock(_, _, asserts)
+            | Self::LockAll(asserts) => asserts,
             _ => Asserts::default(),
         }
     }
@@ -86,7 +97,13 @@ impl Datatype {
     pub fn parts_mut(&mut self) -> Vec<&mut TypeRef> {
         match self {
             Self::Struct { fields } => fields.iter_mut().map(|field| &mut field.2).collect(),
-            Self::Contiguous { of, .. } | Self::Vector { of, .. } | Self::Indexed { of, .. } | Self::IndexedBlock { of, .. } | Self::Subarray { of, .. } | Self::Resized { of, .. } | Self::Dup { of } => vec![of],
+            Self::Contiguous { of, .. }
+            | Self::Vector { of, .. }
+            | Self::Indexed { of, .. }
+            | Self::IndexedBlock { of, .. }
+            | Self::Subarray { of, .. }
+            | Self::Resized { of, .. }
+            | Self::Dup { of } => vec![of],
         }
     }
 }

@@ -15,7 +15,9 @@ const BUILTIN_FILE: &str = "quirks.yaml (built in)";
 
 /// Outside suites name their tests `SUITE::…`, and only a run tells which there are.
 /// So it is with `job::…`, the failures of a launch that are no one test's, and `explore::…`.
-const OUTSIDE_SUITES: [&str; 8] = ["job", "explore", "fi_info", "fabtests", "imb", "osu", "testlist", "command"];
+const OUTSIDE_SUITES: [&str; 8] = [
+    "job", "explore", "fi_info", "fabtests", "imb", "osu", "testlist", "command",
+];
 
 /// A table of known faults and limits of MPI releases.
 #[derive(Deserialize, JsonSchema)]

@@ -46,11 +46,23 @@ fn literal(text: &str) -> String {
 
 /// Text that cannot end the comment that it is in.
 fn comment(text: &str) -> String {
-    text.replace(char::is_control, " ").replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?")
+    text.replace(char::is_control, " ")
+        .replace("*/", "* /")
+        .replace("/*", "/ *")
+        .replace("??", "? ?")
 }
 
 fn function(head: &str, lines: &[String]) -> String {
-    let body: String = lines.iter().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") }).collect();
+    let body: String = lines
+        .iter()
+        .map(|line| {
+            if line.is_empty() {
+                "\n".to_owned()
+            } else {
+                format!("    {line}\n")
+            }
+        })
+        .collect();
     format!("static {head}\n{{\n{}}}\n\n", body.trim_start_matches('\n'))
 }
 
@@ -61,26 +73,54 @@ pub fn of_test(test: &Test, ranks: usize) -> Result<Reproducer> {
         Compiled::Skip(reason) => return Err(Error::new(reason)),
     };
     model::vet(&program).map_err(|error| test.blame(error))?;
-    let (expected, ranks): (Vec<Vec<Expected>>, usize) = (model::analyse(&program)?.predict()?, program.ranks.len());
+    let (expected, ranks): (Vec<Vec<Expected>>, usize) =
+        (model::analyse(&program)?.predict()?, program.ranks.len());
     let (mut functions, mut unchecked): (String, usize) = (String::new(), 0);
     for (rank, expected) in expected.iter().enumerate() {
-        let mut writer: Writer = Writer { program: &program, rank, expected: expected.iter(), lines: Vec::new(), functions: String::new(), unchecked: 0 };
+        let mut writer: Writer = Writer {
+            program: &program,
+            rank,
+            expected: expected.iter(),
+            lines: Vec::new(),
+            functions: String::new(),
+            unchecked: 0,
+        };
         writer.set_up();
         writer.instructions(0..program.ranks[rank].instructions.len());
         writer.clean_up();
-        functions += &(writer.functions + &function(&format!("void rank_{rank}(void)"), &writer.lines));
+        functions +=
+            &(writer.functions + &function(&format!("void rank_{rank}(void)"), &writer.lines));
         unchecked += writer.unchecked;
     }
     let code: String = functions + &setup::main(&program);
-    let parts: [String; 4] = [heading(test, ranks, unchecked), helpers::needed_by(&code), setup::globals(&program, &code), code];
-    Ok(Reproducer { text: parts.concat(), ranks })
+    let parts: [String; 4] = [
+        heading(test, ranks, unchecked),
+        helpers::needed_by(&code),
+        setup::globals(&program, &code),
+        code,
+    ];
+    Ok(Reproducer {
+        text: parts.concat(),
+        ranks,
+    })
 }
 
 fn heading(test: &Test, ranks: usize, unchecked: usize) -> String {
-    let mut lines: Vec<String> = vec![test.name.clone(), String::new(), format!("    mpicc repro.c -o repro && mpiexec -n {ranks} ./repro"), String::new()];
-    lines.push("Exits 0 if the MPI does what the standard says, and 77 if it cannot run the test.".to_owned());
+    let mut lines: Vec<String> = vec![
+        test.name.clone(),
+        String::new(),
+        format!("    mpicc repro.c -o repro && mpiexec -n {ranks} ./repro"),
+        String::new(),
+    ];
+    lines.push(
+        "Exits 0 if the MPI does what the standard says, and 77 if it cannot run the test."
+            .to_owned(),
+    );
     if !test.case.spec.is_empty() {
-        lines.push(format!("The rules are in MPI 4.1, section {}.", test.case.spec.join(", ")));
+        lines.push(format!(
+            "The rules are in MPI 4.1, section {}.",
+            test.case.spec.join(", ")
+        ));
     }
     if test.case.advisory {
         lines.push("The standard may permit a miss here.".to_owned());
@@ -88,7 +128,10 @@ fn heading(test: &Test, ranks: usize, unchecked: usize) -> String {
     if unchecked > 0 {
         lines.push(format!("{unchecked} bytes depend on the order of concurrent calls: only Fencepost checks those."));
     }
-    let text: String = lines.iter().map(|line| format!(" * {}", comment(line)).trim_end().to_owned() + "\n").collect();
+    let text: String = lines
+        .iter()
+        .map(|line| format!(" * {}", comment(line)).trim_end().to_owned() + "\n")
+        .collect();
     format!("/*\n{text} */\n")
 }
 
@@ -98,11 +141,19 @@ impl Writer<'_> {
     }
 
     fn instructions(&mut self, range: Range<usize>) {
-        let (all, mut index, mut last): (&[Instruction], usize, Option<&Step>) = (&self.program.ranks[self.rank].instructions, range.start, None);
+        let (all, mut index, mut last): (&[Instruction], usize, Option<&Step>) = (
+            &self.program.ranks[self.rank].instructions,
+            range.start,
+            None,
+        );
         while index < range.end {
             let step: &Step = self.program.step(self.rank, index);
-            if last.replace(step).is_none_or(|last| last.label != step.label) {
-                self.lines.extend([String::new(), format!("/* {} */", comment(&step.label))]);
+            if last
+                .replace(step)
+                .is_none_or(|last| last.label != step.label)
+            {
+                self.lines
+                    .extend([String::new(), format!("/* {} */", comment(&step.label))]);
             }
             match &all[index] {
                 Instruction::Fork(lengths) => index += self.threads(index, lengths),
@@ -116,15 +167,24 @@ impl Writer<'_> {
     /// Returns how many instructions the threads have.
     fn threads(&mut self, fork: usize, lengths: &[u32]) -> usize {
         let (outer, mut next): (Vec<String>, usize) = (std::mem::take(&mut self.lines), fork + 1);
-        let names: Vec<String> = (0..lengths.len()).map(|lane| format!("rank_{}_thread_{}", self.rank, fork + lane)).collect();
+        let names: Vec<String> = (0..lengths.len())
+            .map(|lane| format!("rank_{}_thread_{}", self.rank, fork + lane))
+            .collect();
         for (name, &len) in names.iter().zip(lengths) {
             self.instructions(next..next + len as usize);
             self.line("return unused;");
-            self.functions += &function(&format!("void *{name}(void *unused)"), &std::mem::take(&mut self.lines));
+            self.functions += &function(
+                &format!("void *{name}(void *unused)"),
+                &std::mem::take(&mut self.lines),
+            );
             next += len as usize;
         }
         self.lines = outer;
-        self.line(format!("in_threads({}, (thread_body[]){{{}}});", names.len(), names.join(", ")));
+        self.line(format!(
+            "in_threads({}, (thread_body[]){{{}}});",
+            names.len(),
+            names.join(", ")
+        ));
         next - fork - 1
     }
 }

@@ -29,26 +29,58 @@ pub struct Trial {
 impl Trial {
     /// The line that says most.
     pub fn headline(&self) -> &str {
-        let mut lines = self.output.lines().filter(|line| line.contains(char::is_alphanumeric));
-        (lines.clone().find(|line| line.starts_with("WRONG")).or_else(|| lines.next())).unwrap_or("no output")
+        let mut lines = self
+            .output
+            .lines()
+            .filter(|line| line.contains(char::is_alphanumeric));
+        (lines
+            .clone()
+            .find(|line| line.starts_with("WRONG"))
+            .or_else(|| lines.next()))
+        .unwrap_or("no output")
     }
 }
 
 impl<'a> Executable<'a> {
     pub fn build(reproducer: &Reproducer, target: &'a Target) -> Result<Self> {
-        let folder: TempDir = TempDir::with_prefix("fencepost-").context(|| "cannot make a temporary folder".to_owned())?;
+        let folder: TempDir = TempDir::with_prefix("fencepost-")
+            .context(|| "cannot make a temporary folder".to_owned())?;
         let source: PathBuf = folder.path().join("repro.c");
-        std::fs::write(&source, &reproducer.text).context(|| format!("cannot write {}", source.display()))?;
-        target.mpi.install.compile(&[&source], &folder.path().join("repro"), Artifact::Program, &["-std=c99", "-pthread"])?;
-        Ok(Self { target, folder, ranks: reproducer.ranks })
+        std::fs::write(&source, &reproducer.text)
+            .context(|| format!("cannot write {}", source.display()))?;
+        target.mpi.install.compile(
+            &[&source],
+            &folder.path().join("repro"),
+            Artifact::Program,
+            &["-std=c99", "-pthread"],
+        )?;
+        Ok(Self {
+            target,
+            folder,
+            ranks: reproducer.ranks,
+        })
     }
 
     pub fn run(&self) -> Result<Trial> {
         interrupt::check()?;
-        let job: Job = Job { ranks: self.ranks, ..self.target.job.clone() };
-        let output: String = output_within(self.target.mpi.launch(&job, &self.folder.path().join("repro"), &[])?.command(), TIME_LIMIT)?;
+        let job: Job = Job {
+            ranks: self.ranks,
+            ..self.target.job.clone()
+        };
+        let output: String = output_within(
+            self.target
+                .mpi
+                .launch(&job, &self.folder.path().join("repro"), &[])?
+                .command(),
+            TIME_LIMIT,
+        )?;
         // An exit status proves little, so each rank says that it got to the end.
-        let passed: bool = output.lines().any(|line| line.starts_with("OK")) && !output.contains("WRONG") && output.matches("OK").count() >= self.ranks;
-        Ok(Trial { passed: (!output.contains("CANNOT RUN")).then_some(passed), output })
+        let passed: bool = output.lines().any(|line| line.starts_with("OK"))
+            && !output.contains("WRONG")
+            && output.matches("OK").count() >= self.ranks;
+        Ok(Trial {
+            passed: (!output.contains("CANNOT RUN")).then_some(passed),
+            output,
+        })
     }
 }

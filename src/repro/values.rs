@@ -37,13 +37,18 @@ pub fn pointer(Place { memory, offset }: Place) -> String {
         Memory::Window(id) => format!("mem[{id}]"),
         Memory::Peer(id, rank) => format!("part_of(win[{id}], {rank})"),
     };
-    if offset == 0 { base } else { format!("{base} + {offset}") }
+    if offset == 0 {
+        base
+    } else {
+        format!("{base} + {offset}")
+    }
 }
 
 /// Nothing if C cannot spell these very bytes.
 fn number(scalar: Scalar, bytes: &[u8]) -> Option<String> {
     let (value, mut back): (Number, [u8; 16]) = (Number::read(scalar, bytes), [0; 16]);
-    let is_exact: bool = value.write(scalar, &mut back) && back[..scalar.significant()] == bytes[..scalar.significant()];
+    let is_exact: bool = value.write(scalar, &mut back)
+        && back[..scalar.significant()] == bytes[..scalar.significant()];
     match value {
         _ if scalar.is_float() && !(is_exact && value.real().is_finite()) => None,
         Number::Whole(whole) if scalar.is_float() => Some(format!("{whole}.0L")),
@@ -56,17 +61,29 @@ fn number(scalar: Scalar, bytes: &[u8]) -> Option<String> {
 
 fn list(element: Type, bytes: &[u8]) -> Option<Vec<String>> {
     let one = |bytes: &[u8]| -> Option<String> {
-        let parts: Vec<String> = element.parts().map(|(offset, scalar)| number(scalar, &bytes[offset..])).collect::<Option<_>>()?;
-        Some(if parts.len() == 1 { parts.concat() } else { format!("{{{}}}", parts.join(", ")) })
+        let parts: Vec<String> = element
+            .parts()
+            .map(|(offset, scalar)| number(scalar, &bytes[offset..]))
+            .collect::<Option<_>>()?;
+        Some(if parts.len() == 1 {
+            parts.concat()
+        } else {
+            format!("{{{}}}", parts.join(", "))
+        })
     };
-    bytes.len().is_multiple_of(element.extent()).then(|| bytes.chunks(element.extent()).map(one).collect())?
+    bytes
+        .len()
+        .is_multiple_of(element.extent())
+        .then(|| bytes.chunks(element.extent()).map(one).collect())?
 }
 
 fn draw(scalar: Scalar, pattern: Pattern, r: &str) -> String {
     let name: String = scalar_name(scalar);
     let bits: u32 = match (scalar, pattern) {
         (Scalar::Bool, _) => return format!("{r} & 1"),
-        (_, Pattern::Truth) => return format!("({r} & 1) << ({r} >> 1) % {}", scalar.precision().min(63)),
+        (_, Pattern::Truth) => {
+            return format!("({r} & 1) << ({r} >> 1) % {}", scalar.precision().min(63));
+        }
         (Scalar::Signed(_) | Scalar::Unsigned(_), Pattern::Any) => return r.to_owned(),
         (_, Pattern::Any) => scalar.precision(),
         (_, Pattern::Bounded(bits)) => bits.into(),
@@ -83,7 +100,11 @@ impl Writer<'_> {
             Some(items) => (element, items),
             None => (Type::Byte, bytes.iter().map(u8::to_string).collect()),
         };
-        let pairs: &str = if verb == "EXPECT" && element.scalars().1.is_some() { "_PAIRS" } else { "" };
+        let pairs: &str = if verb == "EXPECT" && element.scalars().1.is_some() {
+            "_PAIRS"
+        } else {
+            ""
+        };
         let mut line: String = format!("{verb}{pairs}({}, {}", type_name(element), pointer(place));
         for item in items {
             line.push(',');
@@ -106,19 +127,45 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn fill(&mut self, place: Place, element: Type, count: usize, pattern: Pattern, seed: u64) {
+    pub(super) fn fill(
+        &mut self,
+        place: Place,
+        element: Type,
+        count: usize,
+        pattern: Pattern,
+        seed: u64,
+    ) {
         if (1..=8).contains(&count) {
             let mut bytes: Vec<u8> = vec![0; count * element.extent()];
             pattern::fill(&mut bytes, element, pattern, seed);
             return self.values("SET", place, element, &bytes);
         }
         for (part, (offset, scalar)) in element.parts().enumerate() {
-            let value: String = draw(scalar, pattern, if element.family() == Family::Pair && part == 0 { "mix(0, r % 4)" } else { "r" });
-            self.line(format!("FILL({}, {}, {count}, {}, {seed:#x}u, {part}, {value});", scalar_name(scalar), pointer(place.plus(offset)), element.extent()));
+            let value: String = draw(
+                scalar,
+                pattern,
+                if element.family() == Family::Pair && part == 0 {
+                    "mix(0, r % 4)"
+                } else {
+                    "r"
+                },
+            );
+            self.line(format!(
+                "FILL({}, {}, {count}, {}, {seed:#x}u, {part}, {value});",
+                scalar_name(scalar),
+                pointer(place.plus(offset)),
+                element.extent()
+            ));
         }
     }
 
-    pub(super) fn compute(&mut self, op: Arithmetic, element: Type, (into, count): (Place, usize), (with, with_count): (Place, usize)) {
+    pub(super) fn compute(
+        &mut self,
+        op: Arithmetic,
+        element: Type,
+        (into, count): (Place, usize),
+        (with, with_count): (Place, usize),
+    ) {
         let (name, is_float): (String, bool) = (type_name(element), element.scalars().0.is_float());
         // Unsigned arithmetic wraps, as the model's does.
         let wide: &str = if is_float { "" } else { "(uint64_t)" };
@@ -136,7 +183,12 @@ impl Writer<'_> {
             Arithmetic::Xor => "*a ^ b".to_owned(),
         };
         self.line(format!("for (int i = 0; i < {count}; i++) {{"));
-        self.line(format!("    {name} *a = ({name} *)({}) + i, b = (({name} *)({}))[i % {}];", pointer(into), pointer(with), with_count.max(1)));
+        self.line(format!(
+            "    {name} *a = ({name} *)({}) + i, b = (({name} *)({}))[i % {}];",
+            pointer(into),
+            pointer(with),
+            with_count.max(1)
+        ));
         self.line(format!("    *a = ({name})({value});"));
         self.line("}");
     }
@@ -146,25 +198,46 @@ impl Writer<'_> {
             unreachable!("the model predicts bytes for it");
         };
         let mut is_fixed: Vec<bool> = vec![false; bytes.len()];
-        fixed.iter().for_each(|range| is_fixed[range.clone()].fill(true));
+        fixed
+            .iter()
+            .for_each(|range| is_fixed[range.clone()].fill(true));
         let (extent, mut ranges): (usize, Vec<Range<usize>>) = (element.extent(), Vec::new());
         for (start, flags) in (0..).step_by(extent).zip(is_fixed.chunks(extent)) {
             match ranges.last_mut() {
-                _ if flags.iter().enumerate().any(|(at, &fixed)| !fixed && !element.is_padding(at)) => self.unchecked += flags.len(),
+                _ if flags
+                    .iter()
+                    .enumerate()
+                    .any(|(at, &fixed)| !fixed && !element.is_padding(at)) =>
+                {
+                    self.unchecked += flags.len()
+                }
                 Some(last) if last.end == start => last.end += flags.len(),
                 _ => ranges.push(start..start + flags.len()),
             }
         }
-        let padding: u32 = (0..extent).filter(|&at| element.is_padding(at)).map(|at| 1 << at).sum();
+        let padding: u32 = (0..extent)
+            .filter(|&at| element.is_padding(at))
+            .map(|at| 1 << at)
+            .sum();
         for range in ranges {
             let (place, bytes): (Place, &[u8]) = (place.plus(range.start), &bytes[range]);
             if bytes.len() <= LISTED * extent && (padding == 0 || list(element, bytes).is_some()) {
                 self.values("EXPECT", place, element, bytes);
                 continue;
             }
-            let counted = bytes.iter().enumerate().filter(|(at, _)| padding >> (at % extent) & 1 == 0);
-            let sum: u64 = counted.fold(0xCBF2_9CE4_8422_2325, |sum: u64, (_, &byte)| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
-            self.line(format!("CHECK(checksum({}, {}, {extent}, {padding:#x}), == {});", pointer(place), bytes.len(), sum >> 1));
+            let counted = bytes
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| padding >> (at % extent) & 1 == 0);
+            let sum: u64 = counted.fold(0xCBF2_9CE4_8422_2325, |sum: u64, (_, &byte)| {
+                (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
+            });
+            self.line(format!(
+                "CHECK(checksum({}, {}, {extent}, {padding:#x}), == {});",
+                pointer(place),
+                bytes.len(),
+                sum >> 1
+            ));
         }
     }
 }

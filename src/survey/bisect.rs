@@ -6,7 +6,11 @@ use std::ops::RangeInclusive;
 
 /// `fails` says nothing of a release that cannot be tested. The failures are taken to be one
 /// stretch, which holds `known` if that is given.
-pub fn stretch(count: usize, known: Option<usize>, fails: &mut dyn FnMut(usize) -> Result<Option<bool>>) -> Result<Option<RangeInclusive<usize>>> {
+pub fn stretch(
+    count: usize,
+    known: Option<usize>,
+    fails: &mut dyn FnMut(usize) -> Result<Option<bool>>,
+) -> Result<Option<RangeInclusive<usize>>> {
     let mut seen: BTreeMap<usize, Option<bool>> = BTreeMap::new();
     let mut test = |index: usize| -> Result<Option<bool>> {
         if let Some(&answer) = seen.get(&index) {
@@ -18,8 +22,22 @@ pub fn stretch(count: usize, known: Option<usize>, fails: &mut dyn FnMut(usize) 
     };
     // The ends first, then ever finer steps between them.
     let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by_key(|&index| (Some(index) != known, index + 1 != count, std::cmp::Reverse(index.trailing_zeros())));
-    let Some(failing) = order.into_iter().find_map(|index| test(index).map(|answer| (answer == Some(true)).then_some(index)).transpose()).transpose()? else {
+    order.sort_by_key(|&index| {
+        (
+            Some(index) != known,
+            index + 1 != count,
+            std::cmp::Reverse(index.trailing_zeros()),
+        )
+    });
+    let Some(failing) = order
+        .into_iter()
+        .find_map(|index| {
+            test(index)
+                .map(|answer| (answer == Some(true)).then_some(index))
+                .transpose()
+        })
+        .transpose()?
+    else {
         return Ok(None);
     };
     // `outward` lists releases by their distance from one that fails.
@@ -28,14 +46,21 @@ pub fn stretch(count: usize, known: Option<usize>, fails: &mut dyn FnMut(usize) 
         while !outward.is_empty() {
             let middle: usize = outward.len() / 2;
             match test(outward[middle])? {
-                Some(true) => last = outward.drain(..=middle).next_back().expect("the middle is there"),
+                Some(true) => {
+                    last = outward
+                        .drain(..=middle)
+                        .next_back()
+                        .expect("the middle is there")
+                }
                 Some(false) => outward.truncate(middle),
                 None => _ = outward.remove(middle),
             }
         }
         Ok(last)
     };
-    Ok(Some(last_failing((0..failing).rev().collect())?..=last_failing((failing + 1..count).collect())?))
+    Ok(Some(
+        last_failing((0..failing).rev().collect())?..=last_failing((failing + 1..count).collect())?,
+    ))
 }
 
 #[cfg(test)]
@@ -45,7 +70,10 @@ mod tests {
     #[test]
     fn every_stretch_is_found_around_a_release_that_cannot_be_tested() {
         for (first, last) in (0..12).flat_map(|first| (first..12).map(move |last| (first, last))) {
-            let mut fails = |index: usize| Ok((index != 5 || index == first || index == last).then_some((first..=last).contains(&index)));
+            let mut fails = |index: usize| {
+                Ok((index != 5 || index == first || index == last)
+                    .then_some((first..=last).contains(&index)))
+            };
             assert_eq!(stretch(12, None, &mut fails).unwrap(), Some(first..=last));
         }
         assert_eq!(stretch(12, None, &mut |_| Ok(Some(false))).unwrap(), None);

@@ -23,18 +23,29 @@ pub struct Member {
 
 impl Member {
     pub fn release(vendor: &str, version: &str) -> Self {
-        Self { vendor: vendor.to_owned(), place: Place::Release(version.to_owned()), variant: None }
+        Self {
+            vendor: vendor.to_owned(),
+            place: Place::Release(version.to_owned()),
+            variant: None,
+        }
     }
 
     /// A vendor alone, or with a range, stands for its releases on offer, oldest first.
     pub fn parse(text: &str) -> Result<Vec<Self>> {
-        let (text, variant): (&str, Option<String>) = match text.rsplit_once('+').filter(|(_, variant)| !variant.contains(['/', '\\'])) {
+        let (text, variant): (&str, Option<String>) = match text
+            .rsplit_once('+')
+            .filter(|(_, variant)| !variant.contains(['/', '\\']))
+        {
             Some((rest, variant)) => (rest, Some(variant.to_lowercase())),
             None => (text, None),
         };
         let (name, place): (&str, &str) = text.split_once('@').unwrap_or((text, ">0"));
         let vendor = install::vendor(name)?;
-        let member = |place: Place| Self { vendor: vendor.name.clone(), place, variant: variant.clone() };
+        let member = |place: Place| Self {
+            vendor: vendor.name.clone(),
+            place,
+            variant: variant.clone(),
+        };
         if place.contains(['/', '\\']) {
             return Ok(vec![member(Place::Home(place.into()))]);
         }
@@ -43,10 +54,21 @@ impl Member {
         }
         let range: Range = Range::parse(place)?;
         // A `post` release is the same library, packed again.
-        let is_wanted = |version: &String| !version.contains("post") && Version::parse(version).is_ok_and(|version| range.contains(&version));
-        let members: Vec<Self> = install::releases(vendor)?.into_iter().filter(is_wanted).map(|version| member(Place::Release(version))).collect();
+        let is_wanted = |version: &String| {
+            !version.contains("post")
+                && Version::parse(version).is_ok_and(|version| range.contains(&version))
+        };
+        let members: Vec<Self> = install::releases(vendor)?
+            .into_iter()
+            .filter(is_wanted)
+            .map(|version| member(Place::Release(version)))
+            .collect();
         match members.is_empty() {
-            true => Err(Error::new(format!("no release of {} on offer is `{place}`", vendor.title)).help("`fencepost mpi list` names them")),
+            true => Err(Error::new(format!(
+                "no release of {} on offer is `{place}`",
+                vendor.title
+            ))
+            .help("`fencepost mpi list` names them")),
             false => Ok(members),
         }
     }
@@ -57,7 +79,14 @@ impl Member {
         for word in release.build.iter().flat_map(|build| build.split(' ')) {
             match word {
                 _ if word.starts_with("system") => member.place = Place::Home("/usr".into()),
-                _ if install::vendor(vendor).ok()?.variants.iter().any(|variant| variant.name == word) => member.variant = Some(word.to_owned()),
+                _ if install::vendor(vendor)
+                    .ok()?
+                    .variants
+                    .iter()
+                    .any(|variant| variant.name == word) =>
+                {
+                    member.variant = Some(word.to_owned())
+                }
                 _ => return None,
             }
         }
@@ -69,14 +98,31 @@ impl Member {
         let home: PathBuf = match &self.place {
             Place::Home(home) => home.clone(),
             // The same version on PATH would be another build.
-            Place::Release(version) => install::fetch(install::vendor(&self.vendor)?, Some(&install::Release::parse(version)?))?.home,
+            Place::Release(version) => {
+                install::fetch(
+                    install::vendor(&self.vendor)?,
+                    Some(&install::Release::parse(version)?),
+                )?
+                .home
+            }
         };
-        let request: Request = Request { vendor: Some(self.vendor.clone()), home: Some(home), ..Request::default() };
-        Ok(Target::new(install::resolve(&request)?, Job { variant: self.variant.clone(), ..Job::new(ranks) }))
+        let request: Request = Request {
+            vendor: Some(self.vendor.clone()),
+            home: Some(home),
+            ..Request::default()
+        };
+        Ok(Target::new(
+            install::resolve(&request)?,
+            Job {
+                variant: self.variant.clone(),
+                ..Job::new(ranks)
+            },
+        ))
     }
 
     pub fn file_stem(&self) -> String {
-        self.to_string().replace(|c: char| !c.is_alphanumeric() && !".+".contains(c), "-")
+        self.to_string()
+            .replace(|c: char| !c.is_alphanumeric() && !".+".contains(c), "-")
     }
 }
 
@@ -86,6 +132,8 @@ impl fmt::Display for Member {
             Place::Release(version) => write!(f, "{}@{version}", self.vendor)?,
             Place::Home(home) => write!(f, "{}@{}", self.vendor, home.display())?,
         }
-        self.variant.iter().try_for_each(|variant| write!(f, "+{variant}"))
+        self.variant
+            .iter()
+            .try_for_each(|variant| write!(f, "+{variant}"))
     }
 }

@@ -38,19 +38,42 @@ pub fn setup(Results { mpi, run, .. }: &Results) -> Setup {
 pub fn release(Results { mpi, run, .. }: &Results) -> Option<Release> {
     let is_fetched: bool = matches!(mpi.source.as_deref(), Some("conda-forge" | "PyPI") | None);
     let hosts: Option<String> = (run.hosts.len() > 1).then(|| format!("{}-hosts", run.hosts.len()));
-    let local: Option<String> = (!is_fetched).then(|| mpi.device.as_ref().map_or("system".to_owned(), |device| format!("system-{device}")));
-    let words: Vec<String> = [local, run.variant.clone(), mpi.provider.clone(), hosts].into_iter().flatten().collect();
-    Some(Release { version: Version::parse(&mpi.version).ok()?, build: (!words.is_empty()).then(|| words.join(" ")) })
+    let local: Option<String> = (!is_fetched).then(|| {
+        mpi.device
+            .as_ref()
+            .map_or("system".to_owned(), |device| format!("system-{device}"))
+    });
+    let words: Vec<String> = [local, run.variant.clone(), mpi.provider.clone(), hosts]
+        .into_iter()
+        .flatten()
+        .collect();
+    Some(Release {
+        version: Version::parse(&mpi.version).ok()?,
+        build: (!words.is_empty()).then(|| words.join(" ")),
+    })
 }
 
 /// Gives stored outcomes the verdicts of this table.
 pub fn judge_again(results: &mut Results, table: &Table, tests: &[Test]) -> Result<()> {
     let active: Active = table.select(&setup(results))?;
-    let advisory: std::collections::HashSet<&str> = tests.iter().filter(|test| test.case.advisory).map(|test| test.name.as_str()).collect();
+    let advisory: std::collections::HashSet<&str> = tests
+        .iter()
+        .filter(|test| test.case.advisory)
+        .map(|test| test.name.as_str())
+        .collect();
     for old in &mut results.tests {
         let Some(outcome) = old.outcome else { continue };
-        let message: &str = old.message.as_deref().filter(|_| old.verdict != Verdict::Xpass).unwrap_or_default();
-        let new: TestResult = active.result(&old.name, outcome, message, advisory.contains(&*old.name) || old.verdict == Verdict::Advisory);
+        let message: &str = old
+            .message
+            .as_deref()
+            .filter(|_| old.verdict != Verdict::Xpass)
+            .unwrap_or_default();
+        let new: TestResult = active.result(
+            &old.name,
+            outcome,
+            message,
+            advisory.contains(&*old.name) || old.verdict == Verdict::Advisory,
+        );
         (old.verdict, old.quirk, old.message) = (new.verdict, new.quirk, new.message);
     }
     Ok(())

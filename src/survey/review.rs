@@ -22,21 +22,55 @@ pub fn in_order(releases: impl IntoIterator<Item = Release>) -> Vec<Release> {
 pub fn review(quirk: &Quirk, runs: &[Results]) -> Review {
     let mut review: Review = Review::default();
     for run in runs.iter().filter(|run| run.mpi.vendor == quirk.vendor) {
-        let covered: Vec<&TestResult> = run.tests.iter().filter(|test| quirk.covers(&test.name)).collect();
-        let shows = |test: &&TestResult| test.outcome.is_some_and(|outcome| quirk.explains(outcome, test.message.as_deref().unwrap_or_default()));
-        let passes: Vec<&str> = covered.iter().filter(|test| test.outcome == Some(Outcome::Pass)).map(|test| test.name.as_str()).collect();
-        let (applies, fails): (bool, bool) = (quirk.applies_to(&super::setup(run)), covered.iter().any(shows));
+        let covered: Vec<&TestResult> = run
+            .tests
+            .iter()
+            .filter(|test| quirk.covers(&test.name))
+            .collect();
+        let shows = |test: &&TestResult| {
+            test.outcome.is_some_and(|outcome| {
+                quirk.explains(outcome, test.message.as_deref().unwrap_or_default())
+            })
+        };
+        let passes: Vec<&str> = covered
+            .iter()
+            .filter(|test| test.outcome == Some(Outcome::Pass))
+            .map(|test| test.name.as_str())
+            .collect();
+        let (applies, fails): (bool, bool) = (
+            quirk.applies_to(&super::setup(run)),
+            covered.iter().any(shows),
+        );
         match (applies, fails, passes.first()) {
-            (true, true, _) if !quirk.is_only_reported() => review.failed.extend(super::release(run)),
-            (_, false, Some(_)) if !applies || quirk.expect == Expect::Xfail => review.passed.extend(super::release(run)),
+            (true, true, _) if !quirk.is_only_reported() => {
+                review.failed.extend(super::release(run))
+            }
+            (_, false, Some(_)) if !applies || quirk.expect == Expect::Xfail => {
+                review.passed.extend(super::release(run))
+            }
             _ => {}
         }
-        if let (true, Expect::Xfail, Some(first), false) = (applies, quirk.expect, passes.first(), quirk.is_only_reported()) {
+        if let (true, Expect::Xfail, Some(first), false) = (
+            applies,
+            quirk.expect,
+            passes.first(),
+            quirk.is_only_reported(),
+        ) {
             let fault: &str = if fails { "too wide" } else { "stale" };
-            review.complaints.push(format!("{fault} on {}: {} of its {} tests pass, such as {first}", run.label(), passes.len(), covered.len()));
+            review.complaints.push(format!(
+                "{fault} on {}: {} of its {} tests pass, such as {first}",
+                run.label(),
+                passes.len(),
+                covered.len()
+            ));
         }
     }
     review.failed = in_order(review.failed);
-    review.passed = in_order(review.passed.into_iter().filter(|release| !review.failed.contains(release)));
+    review.passed = in_order(
+        review
+            .passed
+            .into_iter()
+            .filter(|release| !review.failed.contains(release)),
+    );
     review
 }

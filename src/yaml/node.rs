@@ -130,11 +130,20 @@ impl Node {
     }
 
     /// The same, where MPI's own names go on with `prefix`, as `MPI_MODE_NOPUT` does.
-    pub fn choice_after<T: Copy>(&self, prefix: &str, kind: &str, options: &[(&str, T)]) -> Result<T> {
+    pub fn choice_after<T: Copy>(
+        &self,
+        prefix: &str,
+        kind: &str,
+        options: &[(&str, T)],
+    ) -> Result<T> {
         let word: &str = self.text()?;
         let bare: &str = without(without_mpi_prefix(word), prefix);
         (options.iter().find(|(name, _)| *name == word))
-            .or_else(|| options.iter().find(|(name, _)| without_mpi_prefix(name).eq_ignore_ascii_case(bare)))
+            .or_else(|| {
+                options
+                    .iter()
+                    .find(|(name, _)| without_mpi_prefix(name).eq_ignore_ascii_case(bare))
+            })
             .map(|&(_, value)| value)
             .ok_or_else(|| {
                 let mut error: Error =

@@ -9,7 +9,13 @@ fn inject(arguments: &[&str]) -> (i32, HashMap<String, Value>) {
     let _job = one_job_at_a_time();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("faults.json");
-    let output = fencepost().arg("faults").args(arguments).arg("--json").arg(&path).output().unwrap();
+    let output = fencepost()
+        .arg("faults")
+        .args(arguments)
+        .arg("--json")
+        .arg(&path)
+        .output()
+        .unwrap();
     let json = std::fs::read(&path).unwrap_or_else(|_| panic!("{output:?}"));
     let score: Value = serde_json::from_slice(&json).unwrap();
     assert_eq!(score["schema"], 1);
@@ -20,7 +26,10 @@ fn inject(arguments: &[&str]) -> (i32, HashMap<String, Value>) {
 
 #[test]
 fn the_list_needs_no_mpi() {
-    let listed = fencepost().args(["faults", "--list", "--mpi-home", "/nowhere"]).assert().success();
+    let listed = fencepost()
+        .args(["faults", "--list", "--mpi-home", "/nowhere"])
+        .assert()
+        .success();
     let text = String::from_utf8_lossy(&listed.get_output().stdout);
     assert!(text.lines().count() >= 80);
     assert!(text.contains("atomicity::cas_not_atomic"));
@@ -28,9 +37,15 @@ fn the_list_needs_no_mpi() {
 
 #[test]
 fn a_filter_that_matches_no_fault_is_refused() {
-    let refused = fencepost().args(["faults", "data::", "no_such_fault"]).assert().code(2);
+    let refused = fencepost()
+        .args(["faults", "data::", "no_such_fault"])
+        .assert()
+        .code(2);
     let message = String::from_utf8_lossy(&refused.get_output().stderr);
-    assert!(message.contains("no fault matches `no_such_fault`"), "{message}");
+    assert!(
+        message.contains("no fault matches `no_such_fault`"),
+        "{message}"
+    );
 }
 
 #[test]

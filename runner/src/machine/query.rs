@@ -217,8 +217,8 @@ impl Machine<'_> {
         large: bool,
     ) -> Result<(Block, i64)> {
         let (window, rank) = (self.window(id).handle, mpi_rank(rank));
-        let (mut size, mut start): (MPI_Aint, *mut u8) = (UNWRITTEN.into(), null_mut());
-        let (mut unit, mut wide_unit): (c_int, MPI_Aint) = (UNWRITTEN, UNWRITTEN.into());
+        let (mut size, mut start): (MPI_Aint, *mut u8) = (UNWRITTEN as MPI_Aint, null_mut());
+        let (mut unit, mut wide_unit): (c_int, MPI_Aint) = (UNWRITTEN, UNWRITTEN as MPI_Aint);
         let (len, given): (*mut MPI_Aint, *mut c_void) = (&raw mut size, (&raw mut start).cast());
         // SAFETY: MPI writes two numbers and a pointer, of these types.
         unsafe {

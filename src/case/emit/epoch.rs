@@ -23,7 +23,11 @@ type Plan = BTreeMap<usize, Traffic>;
 impl<'a> Emitter<'a> {
     fn survey(&self, step: &Step, items: &[Item]) -> Result<Plan> {
         let ranks: usize = self.ranks.len();
-        let idle = || Traffic { targets: vec![BTreeSet::new(); ranks], origins: vec![BTreeSet::new(); ranks], written: vec![None; ranks] };
+        let idle = || Traffic {
+            targets: vec![BTreeSet::new(); ranks],
+            origins: vec![BTreeSet::new(); ranks],
+            written: vec![None; ranks],
+        };
         let (mut plan, mut transfers): (Plan, Vec<&Placed>) = (Plan::new(), Vec::new());
         walk(items, &mut |item| {
             if let Item::Transfer(placed) = item {
@@ -32,10 +36,19 @@ impl<'a> Emitter<'a> {
         });
         for placed in transfers {
             let (index, rank): (usize, usize) = (placed.step.window, placed.rank);
-            let (traffic, group) = (plan.entry(index).or_insert_with(idle), &self.groups[index][rank]);
+            let (traffic, group) = (
+                plan.entry(index).or_insert_with(idle),
+                &self.groups[index][rank],
+            );
             // A call to nobody needs an epoch too.
-            let target: usize = if placed.target < 0 { group.me } else { placed.target as usize };
-            let Some(&owner) = group.members.get(target) else { continue };
+            let target: usize = if placed.target < 0 {
+                group.me
+            } else {
+                placed.target as usize
+            };
+            let Some(&owner) = group.members.get(target) else {
+                continue;
+            };
             traffic.targets[rank].insert(target as i32);
             traffic.origins[owner].insert(group.me as i32);
             if placed.transfer.verb.writes() {
@@ -55,7 +68,8 @@ impl<'a> Emitter<'a> {
         for rank in 0..self.ranks.len() {
             for (&window, traffic) in plan {
                 for call in calls(traffic, rank) {
-                    self.builder.push(rank, Instruction::Synchronize(window as WindowId, call));
+                    self.builder
+                        .push(rank, Instruction::Synchronize(window as WindowId, call));
                 }
             }
         }
@@ -66,42 +80,80 @@ impl<'a> Emitter<'a> {
     }
 
     fn on_targets(&mut self, plan: &Plan, call: impl Fn(i32) -> Synchronize) {
-        self.each(plan, |traffic, rank| traffic.targets[rank].iter().map(|&target| call(target)).collect());
+        self.each(plan, |traffic, rank| {
+            traffic.targets[rank]
+                .iter()
+                .map(|&target| call(target))
+                .collect()
+        });
     }
 
-    pub(super) fn epoch(&mut self, step: &'a Step, mode: Mode, items: &'a [Item<'a>]) -> Result<()> {
+    pub(super) fn epoch(
+        &mut self,
+        step: &'a Step,
+        mode: Mode,
+        items: &'a [Item<'a>],
+    ) -> Result<()> {
         if self.in_epoch {
-            return Err(Error::new("an `epoch` block is inside another").help("one block covers all the windows that it touches"));
+            return Err(Error::new("an `epoch` block is inside another")
+                .help("one block covers all the windows that it touches"));
         }
-        let (plan, own): (Plan, u32) = (self.survey(step, items)?, self.builder.step(&step.location, step.label.as_str()));
+        let (plan, own): (Plan, u32) = (
+            self.survey(step, items)?,
+            self.builder.step(&step.location, step.label.as_str()),
+        );
         self.open_epoch(&plan, mode);
         self.in_epoch = true;
         self.items(items, None)?;
         self.in_epoch = false;
         if !self.ended {
             self.builder.resume(own);
-            (0..self.ranks.len()).try_for_each(|rank| self.await_requests(rank, None, Await::Wait))?;
+            (0..self.ranks.len())
+                .try_for_each(|rank| self.await_requests(rank, None, Await::Wait))?;
             self.close_epoch(&plan, mode);
         }
         Ok(())
     }
 
     fn open_epoch(&mut self, plan: &Plan, mode: Mode) {
-        let checks = |nocheck: bool| Asserts { nocheck, ..Asserts::default() };
-        let has_met = |rank: &crate::wire::instruction::RankProgram| rank.instructions.last() == Some(&Instruction::Barrier);
+        let checks = |nocheck: bool| Asserts {
+            nocheck,
+            ..Asserts::default()
+        };
+        let has_met = |rank: &crate::wire::instruction::RankProgram| {
+            rank.instructions.last() == Some(&Instruction::Barrier)
+        };
         if mode.is_passive() && !self.builder.program().ranks.iter().all(has_met) {
             self.builder.push_all(Instruction::Barrier);
         }
         match mode {
-            Mode::Fence { asserted } => self.all(plan, Synchronize::Fence(Asserts { noprecede: asserted, ..Asserts::default() })),
+            Mode::Fence { asserted } => self.all(
+                plan,
+                Synchronize::Fence(Asserts {
+                    noprecede: asserted,
+                    ..Asserts::default()
+                }),
+            ),
             Mode::Pscw { nocheck, .. } => {
-                self.each(plan, |traffic, rank| vec![Synchronize::Post(Vec::from_iter(traffic.origins[rank].clone()), checks(nocheck))]);
+                self.each(plan, |traffic, rank| {
+                    vec![Synchronize::Post(
+                        Vec::from_iter(traffic.origins[rank].clone()),
+                        checks(nocheck),
+                    )]
+                });
                 if nocheck {
                     self.builder.push_all(Instruction::Barrier);
                 }
-                self.each(plan, |traffic, rank| vec![Synchronize::Start(Vec::from_iter(traffic.targets[rank].clone()), checks(nocheck))]);
+                self.each(plan, |traffic, rank| {
+                    vec![Synchronize::Start(
+                        Vec::from_iter(traffic.targets[rank].clone()),
+                        checks(nocheck),
+                    )]
+                });
             }
-            Mode::Lock { mode, nocheck } => self.on_targets(plan, |target| Synchronize::Lock(target, mode, checks(nocheck))),
+            Mode::Lock { mode, nocheck } => self.on_targets(plan, |target| {
+                Synchronize::Lock(target, mode, checks(nocheck))
+            }),
             Mode::LockAll { nocheck } => self.all(plan, Synchronize::LockAll(checks(nocheck))),
             Mode::Flush { .. } => self.all(plan, Synchronize::LockAll(checks(false))),
         }
@@ -109,19 +161,41 @@ impl<'a> Emitter<'a> {
 
     fn close_epoch(&mut self, plan: &Plan, mode: Mode) {
         match mode {
-            Mode::Fence { asserted } => self.all(plan, Synchronize::Fence(Asserts { nosucceed: asserted, ..Asserts::default() })),
+            Mode::Fence { asserted } => self.all(
+                plan,
+                Synchronize::Fence(Asserts {
+                    nosucceed: asserted,
+                    ..Asserts::default()
+                }),
+            ),
             Mode::Pscw { .. } => self.all(plan, Synchronize::Complete),
             Mode::Lock { .. } => self.on_targets(plan, Synchronize::Unlock),
             Mode::LockAll { .. } => self.all(plan, Synchronize::UnlockAll),
-            Mode::Flush { all: true, local } => self.all(plan, if local { Synchronize::FlushLocal(None) } else { Synchronize::Flush(None) }),
-            Mode::Flush { local: true, .. } => self.on_targets(plan, |target| Synchronize::FlushLocal(Some(target))),
+            Mode::Flush { all: true, local } => self.all(
+                plan,
+                if local {
+                    Synchronize::FlushLocal(None)
+                } else {
+                    Synchronize::Flush(None)
+                },
+            ),
+            Mode::Flush { local: true, .. } => {
+                self.on_targets(plan, |target| Synchronize::FlushLocal(Some(target)))
+            }
             Mode::Flush { .. } => self.on_targets(plan, |target| Synchronize::Flush(Some(target))),
         }
         (0..self.ranks.len()).for_each(|rank| self.take_back(rank, |_| true));
         match mode {
             Mode::Fence { .. } => self.look(plan, false),
             Mode::Pscw { test, .. } => {
-                self.all(plan, if test { Synchronize::Test } else { Synchronize::Wait });
+                self.all(
+                    plan,
+                    if test {
+                        Synchronize::Test
+                    } else {
+                        Synchronize::Wait
+                    },
+                );
                 self.look(plan, false);
             }
             Mode::Flush { local: false, .. } => {
@@ -147,9 +221,14 @@ impl<'a> Emitter<'a> {
 
     /// Checks origin buffers that MPI is done with, then overwrites them.
     pub(super) fn take_back(&mut self, rank: usize, is_done: impl Fn(Option<RequestId>) -> bool) {
-        let buffers: Vec<Buffer> = self.ranks[rank].lent.extract_if(.., |lent| is_done(lent.1)).map(|lent| lent.0).collect();
+        let buffers: Vec<Buffer> = self.ranks[rank]
+            .lent
+            .extract_if(.., |lent| is_done(lent.1))
+            .map(|lent| lent.0)
+            .collect();
         for buffer in buffers.into_iter().filter(|buffer| buffer.len > 0) {
-            self.builder.observe(rank, buffer.start(), buffer.len, buffer.element);
+            self.builder
+                .observe(rank, buffer.start(), buffer.len, buffer.element);
             self.scribble(rank, buffer);
             self.builder.retire(rank, buffer.place);
         }
@@ -160,10 +239,24 @@ impl<'a> Emitter<'a> {
         for (&index, traffic) in plan {
             let window: &OpenWindow = &self.windows[index].window;
             for (rank, written) in traffic.written.iter().enumerate() {
-                let (Some(written), me) = (written, self.groups[index][rank].me) else { continue };
-                let ((block, len), byte) = (window.block(me), |element: i64| window.place(me, element.max(0) as usize).offset);
-                let (start, end): (usize, usize) = (byte(written.start).saturating_sub(GUARD).min(len), (byte(written.end) + GUARD).min(len));
-                self.builder.look(rank, me, block.plus(start), end - start, window.plan.element, lock);
+                let (Some(written), me) = (written, self.groups[index][rank].me) else {
+                    continue;
+                };
+                let ((block, len), byte) = (window.block(me), |element: i64| {
+                    window.place(me, element.max(0) as usize).offset
+                });
+                let (start, end): (usize, usize) = (
+                    byte(written.start).saturating_sub(GUARD).min(len),
+                    (byte(written.end) + GUARD).min(len),
+                );
+                self.builder.look(
+                    rank,
+                    me,
+                    block.plus(start),
+                    end - start,
+                    window.plan.element,
+                    lock,
+                );
             }
         }
     }

@@ -52,9 +52,18 @@ pub fn program(body: &Node, substitution: Substitution, mut builder: Builder) ->
     let declared: Vec<Declared> = window::read_all(body, &mut builder)?;
     let all: Vec<usize> = (0..builder.ranks()).collect();
     let groups: Vec<Vec<Group>> = (declared.iter())
-        .map(|window| all.iter().map(|&rank| builder.program().group(window.plan.comm, rank)).collect())
+        .map(|window| {
+            all.iter()
+                .map(|&rank| builder.program().group(window.plan.comm, rank))
+                .collect()
+        })
         .collect();
-    let mut reader: Reader = Reader { windows: &declared, substitution, advisory: builder.program().literal, depth: 0 };
+    let mut reader: Reader = Reader {
+        windows: &declared,
+        substitution,
+        advisory: builder.program().literal,
+        depth: 0,
+    };
     let steps: Vec<Step> = reader.steps(body.require("steps")?, 0)?;
     let items: Vec<Item> = Flattener::new(&declared, &groups).flatten(&steps, &all)?;
     let windows: Vec<Fitted> = sizing::fit(&declared, &items)?;
@@ -71,7 +80,9 @@ pub fn program(body: &Node, substitution: Substitution, mut builder: Builder) ->
     };
     for (index, window) in declared.iter().enumerate() {
         emitter.builder.step(&window.location, "create");
-        emitter.declare(index).map_err(|error| error.at(&window.location))?;
+        emitter
+            .declare(index)
+            .map_err(|error| error.at(&window.location))?;
     }
     emitter.items(&items, None)?;
     if emitter.ended {
@@ -91,13 +102,18 @@ impl<'a> Emitter<'a> {
     fn reserve(&mut self, rank: usize, bytes: usize) -> Result<()> {
         self.ranks[rank].bytes += bytes;
         match self.ranks[rank].bytes > MAX_BYTES {
-            true => Err(Error::new("a rank's windows and buffers take more than 1 GiB").help("use smaller counts")),
+            true => Err(
+                Error::new("a rank's windows and buffers take more than 1 GiB")
+                    .help("use smaller counts"),
+            ),
             false => Ok(()),
         }
     }
 
     fn declare(&mut self, index: usize) -> Result<()> {
-        let Fitted { window, explicit, .. } = &self.windows[index];
+        let Fitted {
+            window, explicit, ..
+        } = &self.windows[index];
         for rank in 0..self.ranks.len() {
             self.reserve(rank, window.block(self.groups[index][rank].me).1)?;
         }
@@ -114,29 +130,43 @@ impl<'a> Emitter<'a> {
         let mut items = items.iter().peekable();
         while let Some(item) = items.next().filter(|_| !self.ended) {
             let step: &Step = item.step();
-            if matches!(item, Item::Transfer(placed) if only.is_some_and(|rank| rank != placed.rank)) {
+            if matches!(item, Item::Transfer(placed) if only.is_some_and(|rank| rank != placed.rank))
+            {
                 continue;
             }
             self.builder.step(&step.location, step.label.as_str());
-            self.item(item, only).map_err(|error| error.at(&step.location))?;
-            self.ended |= !step.fails.is_empty() && !items.peek().is_some_and(|next| std::ptr::eq(next.step(), step));
+            self.item(item, only)
+                .map_err(|error| error.at(&step.location))?;
+            self.ended |= !step.fails.is_empty()
+                && !items
+                    .peek()
+                    .is_some_and(|next| std::ptr::eq(next.step(), step));
         }
         Ok(())
     }
 
     fn item(&mut self, item: &'a Item<'a>, only: Option<usize>) -> Result<()> {
-        let refusal = || Err(Error::new("this step cannot run in a thread").help("move it out of `threads`"));
+        let refusal =
+            || Err(Error::new("this step cannot run in a thread").help("move it out of `threads`"));
         match (item, only) {
             (Item::Transfer(placed), _) => self.transfer(placed),
             (Item::Plain(step, ranks), None) => self.plain(step, ranks),
             (Item::Plain(step, ranks), Some(rank)) => match step.action {
-                Action::Aimed(..) | Action::Await(..) | Action::Pause(_) | Action::Add(_) | Action::Scribble(_) | Action::Synchronize(_) | Action::Until { .. } => {
+                Action::Aimed(..)
+                | Action::Await(..)
+                | Action::Pause(_)
+                | Action::Add(_)
+                | Action::Scribble(_)
+                | Action::Synchronize(_)
+                | Action::Until { .. } => {
                     self.plain(step, &Vec::from_iter(ranks.contains(&rank).then_some(rank)))
                 }
                 _ => refusal(),
             },
             (Item::Epoch(step, mode, inner), None) => self.epoch(step, *mode, inner),
-            (Item::Threads(_, ranks, lanes), None) => ranks.iter().try_for_each(|&rank| self.threads(rank, lanes)),
+            (Item::Threads(_, ranks, lanes), None) => {
+                ranks.iter().try_for_each(|&rank| self.threads(rank, lanes))
+            }
             _ => refusal(),
         }
     }
@@ -158,7 +188,8 @@ impl<'a> Emitter<'a> {
     /// Adds the MPI call that a step stands for.
     fn call(&mut self, step: &Step, rank: usize, instruction: Instruction) {
         if !step.fails.is_empty() {
-            self.builder.push(rank, Instruction::ExpectError(step.fails.clone()));
+            self.builder
+                .push(rank, Instruction::ExpectError(step.fails.clone()));
         }
         self.builder.push(rank, instruction);
     }

@@ -5,15 +5,25 @@ use crate::case::ranks::Ranks;
 use crate::case::step::{Action, Aimed, Step};
 use crate::error::{Error, Result};
 use crate::program::{Group, OpenWindow};
-use crate::wire::instruction::{Await, CommId, Flavor, Instruction, Manage, Query, RequestId, Synchronize, TypeRef, Window, WindowId};
+use crate::wire::instruction::{
+    Await, CommId, Flavor, Instruction, Manage, Query, RequestId, Synchronize, TypeRef, Window,
+    WindowId,
+};
 
 impl<'a> Emitter<'a> {
     pub(super) fn plain(&mut self, step: &'a Step, ranks: &[usize]) -> Result<()> {
         match step.action {
-            Action::Expect(ref entries) => entries.iter().try_for_each(|(name, value)| self.expect(ranks, name, value)),
+            Action::Expect(ref entries) => entries
+                .iter()
+                .try_for_each(|(name, value)| self.expect(ranks, name, value)),
             Action::Create { .. } | Action::Free if step.fails.is_empty() => {
-                if ranks.len() < self.ranks.len() || matches!(step.action, Action::Create { size, disp_unit } if size.or(disp_unit).is_some()) {
-                    return Err(Error::new("all ranks create and free a window, as it is declared").help("drop `by`, `size` and `disp_unit`"));
+                if ranks.len() < self.ranks.len()
+                    || matches!(step.action, Action::Create { size, disp_unit } if size.or(disp_unit).is_some())
+                {
+                    return Err(Error::new(
+                        "all ranks create and free a window, as it is declared",
+                    )
+                    .help("drop `by`, `size` and `disp_unit`"));
                 }
                 if let Action::Free = step.action {
                     self.free(step.window, false);
@@ -30,55 +40,107 @@ impl<'a> Emitter<'a> {
     /// Checks a window's bytes and frees it. A created one can show that `MPI_Win_free` alone waits.
     pub(super) fn free(&mut self, index: usize, at_the_end: bool) {
         let window: &OpenWindow = &self.windows[index].window;
-        if window.plan.flavor == Flavor::Create && !at_the_end && !window.plan.info.iter().any(|hint| hint.0 == "no_locks") {
+        if window.plan.flavor == Flavor::Create
+            && !at_the_end
+            && !window.plan.info.iter().any(|hint| hint.0 == "no_locks")
+        {
             for (rank, Group { me, .. }) in self.groups[index].iter().enumerate() {
                 let (place, len) = window.block(*me);
-                self.builder.push(rank, Instruction::Query(window.id, Query::Free));
+                self.builder
+                    .push(rank, Instruction::Query(window.id, Query::Free));
                 self.builder.observe(rank, place, len, window.plan.element);
             }
         } else {
             self.builder.close(window);
         }
         if self.has_attributes[index] {
-            self.builder.push_all(Instruction::Query(window.id, Query::Deleted));
+            self.builder
+                .push_all(Instruction::Query(window.id, Query::Deleted));
         }
         self.exists[index] = false;
     }
 
     fn on_rank(&mut self, step: &'a Step, rank: usize) -> Result<()> {
-        let (window, Group { members, me }): (&OpenWindow, &Group) = (&self.windows[step.window].window, &self.groups[step.window][rank]);
-        let (id, resolve): (WindowId, _) = (window.id, |ranks: &Ranks| ranks.resolve(*me, members.len()));
+        let (window, Group { members, me }): (&OpenWindow, &Group) = (
+            &self.windows[step.window].window,
+            &self.groups[step.window][rank],
+        );
+        let (id, resolve): (WindowId, _) =
+            (window.id, |ranks: &Ranks| ranks.resolve(*me, members.len()));
         let sync = |call: Synchronize| Instruction::Synchronize(id, call);
         let calls: Vec<Instruction> = match step.action {
             Action::Synchronize(ref call) => vec![sync(call.clone())],
-            Action::Post(ref group, asserts) => vec![sync(Synchronize::Post(resolve(group)?.to_vec(), asserts))],
-            Action::Start(ref group, asserts) => vec![sync(Synchronize::Start(resolve(group)?.to_vec(), asserts))],
+            Action::Post(ref group, asserts) => {
+                vec![sync(Synchronize::Post(resolve(group)?.to_vec(), asserts))]
+            }
+            Action::Start(ref group, asserts) => {
+                vec![sync(Synchronize::Start(resolve(group)?.to_vec(), asserts))]
+            }
             Action::Aimed(call, ref targets) => (resolve(targets)?.into_iter())
                 .map(|target| match call {
                     Aimed::Lock(mode, asserts) => sync(Synchronize::Lock(target, mode, asserts)),
                     Aimed::Unlock => sync(Synchronize::Unlock(target)),
                     Aimed::Flush => sync(Synchronize::Flush(Some(target))),
                     Aimed::FlushLocal => sync(Synchronize::FlushLocal(Some(target))),
-                    Aimed::SharedQuery { large } => Instruction::Query(id, Query::Shared { rank: target, large }),
+                    Aimed::SharedQuery { large } => Instruction::Query(
+                        id,
+                        Query::Shared {
+                            rank: target,
+                            large,
+                        },
+                    ),
                 })
                 .collect(),
             Action::Barrier => vec![Instruction::Barrier],
             Action::Pause(microseconds) => vec![Instruction::Pause { microseconds }],
-            Action::Until { ref from, at, ref equals, local } => (resolve(from)?.into_iter())
-                .map(|owner| Instruction::Poll { target: window.target(owner, at, 1, TypeRef::Basic(window.plan.element)), until: equals.clone(), local })
+            Action::Until {
+                ref from,
+                at,
+                ref equals,
+                local,
+            } => (resolve(from)?.into_iter())
+                .map(|owner| Instruction::Poll {
+                    target: window.target(owner, at, 1, TypeRef::Basic(window.plan.element)),
+                    until: equals.clone(),
+                    local,
+                })
                 .collect(),
-            Action::Queries(ref queries) => queries.iter().map(|query| Instruction::Query(id, query.clone())).collect(),
-            Action::Manage(ref call @ (Manage::SetAttr { .. } | Manage::DeleteAttr { .. } | Manage::FreeKey { .. })) => {
+            Action::Queries(ref queries) => queries
+                .iter()
+                .map(|query| Instruction::Query(id, query.clone()))
+                .collect(),
+            Action::Manage(
+                ref call @ (Manage::SetAttr { .. }
+                | Manage::DeleteAttr { .. }
+                | Manage::FreeKey { .. }),
+            ) => {
                 self.has_attributes[step.window] = true;
-                vec![Instruction::Manage(id, call.clone()), Instruction::Query(id, Query::Deleted)]
+                vec![
+                    Instruction::Manage(id, call.clone()),
+                    Instruction::Query(id, Query::Deleted),
+                ]
             }
             Action::Manage(ref call) => vec![Instruction::Manage(id, call.clone())],
-            Action::Regions { ref starts, len, optional } => (starts.iter().map(|&at| window.place(*me, at).offset))
-                .map(|offset| Instruction::Manage(id, len.map_or(Manage::Detach { offset }, |len| Manage::Attach { offset, len, optional })))
+            Action::Regions {
+                ref starts,
+                len,
+                optional,
+            } => (starts.iter().map(|&at| window.place(*me, at).offset))
+                .map(|offset| {
+                    Instruction::Manage(
+                        id,
+                        len.map_or(Manage::Detach { offset }, |len| Manage::Attach {
+                            offset,
+                            len,
+                            optional,
+                        }),
+                    )
+                })
                 .collect(),
             Action::Create { size, disp_unit } => {
                 let own: &mut Window = &mut self.builder.program().ranks[rank].windows[step.window];
-                (own.size, own.disp_unit) = (size.unwrap_or(own.size), disp_unit.unwrap_or(own.disp_unit));
+                (own.size, own.disp_unit) =
+                    (size.unwrap_or(own.size), disp_unit.unwrap_or(own.disp_unit));
                 vec![Instruction::Manage(id, Manage::Create)]
             }
             Action::Free => vec![Instruction::Query(id, Query::Free)],
@@ -86,25 +148,65 @@ impl<'a> Emitter<'a> {
                 let comm: CommId = self.builder.program().ranks[rank].windows[step.window].comm;
                 vec![Instruction::FreeComm(comm)]
             }
-            Action::Await(ref names, how) => return self.await_requests(rank, names.as_deref(), how),
-            Action::Add(ref entries) => return entries.iter().try_for_each(|(name, value)| self.add(rank, name, value)),
-            Action::Scribble(ref names) => return names.iter().try_for_each(|name| self.named(rank, name).map(|buffer| self.scribble(rank, buffer))),
-            Action::Transfer(_) | Action::Expect(_) | Action::Repeat(..) | Action::Threads(_) | Action::Epoch(..) => unreachable!("it is not a step of one rank"),
+            Action::Await(ref names, how) => {
+                return self.await_requests(rank, names.as_deref(), how);
+            }
+            Action::Add(ref entries) => {
+                return entries
+                    .iter()
+                    .try_for_each(|(name, value)| self.add(rank, name, value));
+            }
+            Action::Scribble(ref names) => {
+                return names.iter().try_for_each(|name| {
+                    self.named(rank, name)
+                        .map(|buffer| self.scribble(rank, buffer))
+                });
+            }
+            Action::Transfer(_)
+            | Action::Expect(_)
+            | Action::Repeat(..)
+            | Action::Threads(_)
+            | Action::Epoch(..) => unreachable!("it is not a step of one rank"),
         };
-        calls.into_iter().for_each(|call| self.call(step, rank, call));
+        calls
+            .into_iter()
+            .for_each(|call| self.call(step, rank, call));
         Ok(())
     }
 
-    pub(super) fn await_requests(&mut self, rank: usize, names: Option<&[String]>, how: Await) -> Result<()> {
+    pub(super) fn await_requests(
+        &mut self,
+        rank: usize,
+        names: Option<&[String]>,
+        how: Await,
+    ) -> Result<()> {
         let open: &mut Vec<(&str, RequestId)> = &mut self.ranks[rank].requests;
-        if let Some(name) = names.into_iter().flatten().find(|name| !open.iter().any(|request| request.0 == *name)) {
-            return Err(Error::unknown("open request", name, open.iter().map(|request| request.0).filter(|name| !name.is_empty())));
+        if let Some(name) = names
+            .into_iter()
+            .flatten()
+            .find(|name| !open.iter().any(|request| request.0 == *name))
+        {
+            return Err(Error::unknown(
+                "open request",
+                name,
+                open.iter()
+                    .map(|request| request.0)
+                    .filter(|name| !name.is_empty()),
+            ));
         }
-        let is_meant = |request: &mut (&str, RequestId)| names.is_none_or(|names| names.iter().any(|name| name == request.0));
-        let requests: Vec<RequestId> = open.extract_if(.., is_meant).map(|request| request.1).collect();
+        let is_meant = |request: &mut (&str, RequestId)| {
+            names.is_none_or(|names| names.iter().any(|name| name == request.0))
+        };
+        let requests: Vec<RequestId> = open
+            .extract_if(.., is_meant)
+            .map(|request| request.1)
+            .collect();
         if !requests.is_empty() {
-            self.builder.push(rank, Instruction::Await(requests.clone(), how));
-            self.take_back(rank, |request| request.is_some_and(|id| requests.binary_search(&id).is_ok()));
+            self.builder
+                .push(rank, Instruction::Await(requests.clone(), how));
+            self.take_back(rank, |request| {
+                request.is_some_and(|id| requests.binary_search(&id).is_ok())
+            });
         }
         Ok(())
     }

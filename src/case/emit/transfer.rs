@@ -8,7 +8,10 @@ use crate::case::transfer::{Data, Into, Transfer, Verb};
 use crate::error::{Error, Result};
 use crate::program::OpenWindow;
 use crate::program::layout::{Layout, Layouts};
-use crate::wire::instruction::{Call, Datatype, Flavor, Instruction, Memory, Operand, PROC_NULL, Place, RequestId, Rma, Target, TypeRef};
+use crate::wire::instruction::{
+    Call, Datatype, Flavor, Instruction, Memory, Operand, PROC_NULL, Place, RequestId, Rma, Target,
+    TypeRef,
+};
 use crate::wire::types::Type;
 
 /// One buffer argument, before it has a place.
@@ -20,10 +23,17 @@ struct Side {
 impl<'a> Emitter<'a> {
     fn datatype(&mut self, placed: &Placed, shape: &Shape) -> TypeRef {
         let (rank, key): (usize, *const Shape) = (placed.rank, shape);
-        if let Some(&known) = self.ranks[rank].datatypes.get(&key).filter(|_| !placed.transfer.free_layouts) {
+        if let Some(&known) = self.ranks[rank]
+            .datatypes
+            .get(&key)
+            .filter(|_| !placed.transfer.free_layouts)
+        {
             return known;
         }
-        let (first, mut whole): (u32, TypeRef) = (self.builder.program().ranks[rank].datatypes.len() as u32, TypeRef::Null);
+        let (first, mut whole): (u32, TypeRef) = (
+            self.builder.program().ranks[rank].datatypes.len() as u32,
+            TypeRef::Null,
+        );
         for datatype in &shape.datatypes {
             let mut moved: Datatype = datatype.clone();
             for part in moved.parts_mut() {
@@ -38,33 +48,83 @@ impl<'a> Emitter<'a> {
     }
 
     /// As many copies of `shape`, or plain elements, as hold what the target does.
-    fn side(&mut self, placed: &Placed, shape: Option<&Shape>, target: &Layout, count: i64) -> Result<Side> {
+    fn side(
+        &mut self,
+        placed: &Placed,
+        shape: Option<&Shape>,
+        target: &Layout,
+        count: i64,
+    ) -> Result<Side> {
         let elements: i64 = target.elements() as i64;
         let Some(shape) = shape else {
-            let datatype: TypeRef = TypeRef::Basic(target.runs.first().map_or(placed.transfer.element, |run| run.element));
-            let operand: Operand = Operand { place: None, count: if count < 0 { count } else { elements }, datatype };
-            return Ok(Side { operand, layout: Layouts::default().repeated(datatype, elements)? });
+            let datatype: TypeRef = TypeRef::Basic(
+                target
+                    .runs
+                    .first()
+                    .map_or(placed.transfer.element, |run| run.element),
+            );
+            let operand: Operand = Operand {
+                place: None,
+                count: if count < 0 { count } else { elements },
+                datatype,
+            };
+            return Ok(Side {
+                operand,
+                layout: Layouts::default().repeated(datatype, elements)?,
+            });
         };
         let each: i64 = shape.repeated(1)?.elements() as i64;
         let copies: i64 = elements.checked_div(each).unwrap_or(0);
         if copies * each != elements {
-            return Err(Error::new(format!("{elements} elements are no whole number of a layout of {each}")).help("change `count` or the layout"));
+            return Err(Error::new(format!(
+                "{elements} elements are no whole number of a layout of {each}"
+            ))
+            .help("change `count` or the layout"));
         }
-        Ok(Side { operand: Operand { place: None, count: copies, datatype: self.datatype(placed, shape) }, layout: shape.repeated(copies)? })
+        Ok(Side {
+            operand: Operand {
+                place: None,
+                count: copies,
+                datatype: self.datatype(placed, shape),
+            },
+            layout: shape.repeated(copies)?,
+        })
     }
 
     fn new_buffer(&mut self, placed: &Placed, side: &Side, guarded: bool) -> Result<Buffer> {
-        self.buffer(placed.rank, placed.step.window, placed.transfer.element, side.layout.span(), placed.transfer.origin_at, guarded)
+        self.buffer(
+            placed.rank,
+            placed.step.window,
+            placed.transfer.element,
+            side.layout.span(),
+            placed.transfer.origin_at,
+            guarded,
+        )
     }
 
-    fn source(&mut self, placed: &Placed, data: &'a Data, side: &Side, request: Option<RequestId>) -> Result<Operand> {
+    fn source(
+        &mut self,
+        placed: &Placed,
+        data: &'a Data,
+        side: &Side,
+        request: Option<RequestId>,
+    ) -> Result<Operand> {
         let rank: usize = placed.rank;
         let place: Option<Place> = match data {
             Data::Null => None,
-            Data::OwnWindow(at) => Some(self.windows[placed.step.window].window.place(self.groups[placed.step.window][rank].me, *at)),
-            Data::Named(name) => match self.ranks[rank].named.get(name.as_str()).and_then(|all| all.last()) {
+            Data::OwnWindow(at) => Some(
+                self.windows[placed.step.window]
+                    .window
+                    .place(self.groups[placed.step.window][rank].me, *at),
+            ),
+            Data::Named(name) => match self.ranks[rank]
+                .named
+                .get(name.as_str())
+                .and_then(|all| all.last())
+            {
                 Some(buffer) if side.layout.span().end > buffer.data as i64 => {
-                    return Err(Error::new(format!("`{name}` is too short for this call")).help("lower `count`, or use another buffer"));
+                    return Err(Error::new(format!("`{name}` is too short for this call"))
+                        .help("lower `count`, or use another buffer"));
                 }
                 Some(buffer) => Some(buffer.place),
                 None => {
@@ -77,7 +137,9 @@ impl<'a> Emitter<'a> {
             Data::Pattern | Data::Values(_) => {
                 let buffer: Buffer = self.new_buffer(placed, side, false)?;
                 match data {
-                    Data::Values(bytes) => self.write_values(rank, buffer.place, &side.layout, bytes)?,
+                    Data::Values(bytes) => {
+                        self.write_values(rank, buffer.place, &side.layout, bytes)?
+                    }
                     _ => self.scribble(rank, buffer),
                 }
                 if self.in_epoch && placed.target != PROC_NULL {
@@ -86,17 +148,39 @@ impl<'a> Emitter<'a> {
                 Some(buffer.place)
             }
         };
-        Ok(Operand { place, ..side.operand })
+        Ok(Operand {
+            place,
+            ..side.operand
+        })
     }
 
-    fn write_values(&mut self, rank: usize, place: Place, layout: &Layout, mut bytes: &[u8]) -> Result<()> {
+    fn write_values(
+        &mut self,
+        rank: usize,
+        place: Place,
+        layout: &Layout,
+        mut bytes: &[u8],
+    ) -> Result<()> {
         if bytes.len() != layout.runs.iter().map(|run| run.len()).sum::<usize>() {
-            return Err(Error::new(format!("the call moves {} elements, and its list has another number", layout.elements())).help("drop `count`, or list that many values"));
+            return Err(Error::new(format!(
+                "the call moves {} elements, and its list has another number",
+                layout.elements()
+            ))
+            .help("drop `count`, or list that many values"));
         }
         for run in &layout.runs {
             let (now, later): (&[u8], &[u8]) = bytes.split_at(run.len());
-            let place: Place = Place { offset: (place.offset as i64 + run.offset) as usize, ..place };
-            self.builder.push(rank, Instruction::Write { place, bytes: now.to_vec() });
+            let place: Place = Place {
+                offset: (place.offset as i64 + run.offset) as usize,
+                ..place
+            };
+            self.builder.push(
+                rank,
+                Instruction::Write {
+                    place,
+                    bytes: now.to_vec(),
+                },
+            );
             bytes = later;
         }
         Ok(())
@@ -109,13 +193,21 @@ impl<'a> Emitter<'a> {
         let buffer: Buffer = self.new_buffer(placed, side, true)?;
         self.poison(placed.rank, buffer);
         if let Into::Named(name) = &placed.transfer.into {
-            self.ranks[placed.rank].named.entry(name).or_default().push(buffer);
+            self.ranks[placed.rank]
+                .named
+                .entry(name)
+                .or_default()
+                .push(buffer);
         }
-        Ok(Operand { place: Some(buffer.place), ..side.operand })
+        Ok(Operand {
+            place: Some(buffer.place),
+            ..side.operand
+        })
     }
 
     fn target(&mut self, placed: &Placed, at: i64, count: i64) -> Result<Target> {
-        let (transfer, window): (&Transfer, &OpenWindow) = (placed.transfer, &self.windows[placed.step.window].window);
+        let (transfer, window): (&Transfer, &OpenWindow) =
+            (placed.transfer, &self.windows[placed.step.window].window);
         let datatype: TypeRef = match &transfer.layout {
             Some(shape) => self.datatype(placed, shape),
             None if transfer.null_layout => TypeRef::Null,
@@ -123,15 +215,23 @@ impl<'a> Emitter<'a> {
         };
         let unit: usize = window.plan.disp_unit(placed.target.max(0) as usize);
         if !(at.unsigned_abs() as usize * window.plan.element.extent()).is_multiple_of(unit) {
-            return Err(Error::new(format!("element {at} is no whole number of the target's units of {unit} bytes")).help("change `at` or `disp_unit`"));
+            return Err(Error::new(format!(
+                "element {at} is no whole number of the target's units of {unit} bytes"
+            ))
+            .help("change `at` or `disp_unit`"));
         }
         let target: Target = window.target(placed.target, at.max(0) as usize, count, datatype);
-        Ok(if at < 0 { Target { disp: at, ..target } } else { target })
+        Ok(if at < 0 {
+            Target { disp: at, ..target }
+        } else {
+            target
+        })
     }
 
     pub(super) fn transfer(&mut self, placed: &'a Placed) -> Result<()> {
         let (transfer, rank): (&Transfer, usize) = (placed.transfer, placed.rank);
-        let (at, count): (i64, i64) = placed.settle(&self.windows[placed.step.window].window.plan)?;
+        let (at, count): (i64, i64) =
+            placed.settle(&self.windows[placed.step.window].window.plan)?;
         let layout: Layout = match &transfer.layout {
             Some(shape) => shape.repeated(count.max(0))?,
             None => Layouts::default().repeated(TypeRef::Basic(transfer.element), count.max(0))?,
@@ -148,49 +248,130 @@ impl<'a> Emitter<'a> {
             own.next_request - 1
         });
         let origin: Side = self.side(placed, transfer.origin_layout.as_ref(), &layout, count)?;
-        let own_result: Option<Side> = transfer.result_layout.as_ref().map(|shape| self.side(placed, Some(shape), &layout, count)).transpose()?;
+        let own_result: Option<Side> = transfer
+            .result_layout
+            .as_ref()
+            .map(|shape| self.side(placed, Some(shape), &layout, count))
+            .transpose()?;
         let (result, op): (&Side, _) = (own_result.as_ref().unwrap_or(&origin), transfer.op);
         let mut source = |data: &'a Data| self.source(placed, data, &origin, request);
         let call: Call = match transfer.verb {
-            Verb::Put => Call::Put { origin: source(&transfer.data)? },
-            Verb::Accumulate => Call::Accumulate { origin: source(&transfer.data)?, op },
-            Verb::GetAccumulate => Call::GetAccumulate { origin: source(&transfer.data)?, result: self.result(placed, result)?, op },
-            Verb::FetchAndOp => Call::FetchAndOp { origin: source(&transfer.data)?, result: self.result(placed, result)?, op },
-            Verb::CompareAndSwap => Call::CompareAndSwap { origin: source(&transfer.data)?, compare: source(&transfer.compare)?, result: self.result(placed, result)? },
-            _ => Call::Get { result: self.result(placed, result)? },
+            Verb::Put => Call::Put {
+                origin: source(&transfer.data)?,
+            },
+            Verb::Accumulate => Call::Accumulate {
+                origin: source(&transfer.data)?,
+                op,
+            },
+            Verb::GetAccumulate => Call::GetAccumulate {
+                origin: source(&transfer.data)?,
+                result: self.result(placed, result)?,
+                op,
+            },
+            Verb::FetchAndOp => Call::FetchAndOp {
+                origin: source(&transfer.data)?,
+                result: self.result(placed, result)?,
+                op,
+            },
+            Verb::CompareAndSwap => Call::CompareAndSwap {
+                origin: source(&transfer.data)?,
+                compare: source(&transfer.compare)?,
+                result: self.result(placed, result)?,
+            },
+            _ => Call::Get {
+                result: self.result(placed, result)?,
+            },
         };
-        self.call(placed.step, rank, Instruction::Rma(Box::new(Rma { call, target, request, large: transfer.large })));
+        self.call(
+            placed.step,
+            rank,
+            Instruction::Rma(Box::new(Rma {
+                call,
+                target,
+                request,
+                large: transfer.large,
+            })),
+        );
         if transfer.free_layouts {
             for id in first_datatype..self.builder.program().ranks[rank].datatypes.len() {
-                self.builder.push(rank, Instruction::FreeDatatype(id as u32));
+                self.builder
+                    .push(rank, Instruction::FreeDatatype(id as u32));
             }
         }
         Ok(())
     }
 
-    fn load_or_store(&mut self, placed: &'a Placed, at: i64, count: i64, layout: &Layout) -> Result<()> {
-        let (transfer, rank, index): (&Transfer, usize, usize) = (placed.transfer, placed.rank, placed.step.window);
-        let (window, element): (&OpenWindow, Type) = (&self.windows[index].window, transfer.element);
-        let is_inside = |size: usize| placed.span(&window.plan).is_ok_and(|span| span.end <= size as i64);
-        if placed.target < 0 || at < 0 || count < 0 || !is_inside(window.plan.count(placed.target as usize)) {
-            return Err(Error::new("it reaches outside the window").help("lower `at` or `count`, or raise the window's `count`"));
+    fn load_or_store(
+        &mut self,
+        placed: &'a Placed,
+        at: i64,
+        count: i64,
+        layout: &Layout,
+    ) -> Result<()> {
+        let (transfer, rank, index): (&Transfer, usize, usize) =
+            (placed.transfer, placed.rank, placed.step.window);
+        let (window, element): (&OpenWindow, Type) =
+            (&self.windows[index].window, transfer.element);
+        let is_inside = |size: usize| {
+            placed
+                .span(&window.plan)
+                .is_ok_and(|span| span.end <= size as i64)
+        };
+        if placed.target < 0
+            || at < 0
+            || count < 0
+            || !is_inside(window.plan.count(placed.target as usize))
+        {
+            return Err(Error::new("it reaches outside the window")
+                .help("lower `at` or `count`, or raise the window's `count`"));
         }
-        let (mut place, len): (Place, usize) = (window.place(placed.target as usize, at as usize), count as usize * element.extent());
-        if placed.target as usize != self.groups[index][rank].me || (!transfer.is_own && window.plan.flavor == Flavor::Shared) {
+        let (mut place, len): (Place, usize) = (
+            window.place(placed.target as usize, at as usize),
+            count as usize * element.extent(),
+        );
+        if placed.target as usize != self.groups[index][rank].me
+            || (!transfer.is_own && window.plan.flavor == Flavor::Shared)
+        {
             place.memory = Memory::Peer(window.id, placed.target);
         }
         let side: Side = self.side(placed, None, layout, count)?;
         match (transfer.verb, &transfer.data, &transfer.into) {
-            (Verb::Store, Data::Pattern, _) => self.fill(rank, place, element, count as usize, self.windows[index].pattern(element)),
-            (Verb::Store, Data::Values(bytes), _) => self.write_values(rank, place, layout, bytes)?,
+            (Verb::Store, Data::Pattern, _) => self.fill(
+                rank,
+                place,
+                element,
+                count as usize,
+                self.windows[index].pattern(element),
+            ),
+            (Verb::Store, Data::Values(bytes), _) => {
+                self.write_values(rank, place, layout, bytes)?
+            }
             (Verb::Store, data, _) => {
                 let from: Option<Place> = self.source(placed, data, &side, None)?.place;
-                let from: Place = from.ok_or_else(|| Error::new("a store needs data").help("remove `data: null`"))?;
-                self.builder.push(rank, Instruction::Copy { from, to: place, len });
+                let from: Place = from
+                    .ok_or_else(|| Error::new("a store needs data").help("remove `data: null`"))?;
+                self.builder.push(
+                    rank,
+                    Instruction::Copy {
+                        from,
+                        to: place,
+                        len,
+                    },
+                );
             }
             (_, _, Into::Named(_)) => {
-                let to: Place = self.result(placed, &side)?.place.expect("a named result has a place");
-                self.builder.push(rank, Instruction::Copy { from: place, to, len });
+                let to: Place = self
+                    .result(placed, &side)?
+                    .place
+                    .expect("a named result has a place");
+                self.builder.push(
+                    rank,
+                    Instruction::Copy {
+                        from: place,
+                        to,
+                        len,
+                    },
+                );
                 self.builder.observe(rank, to, len, element);
             }
             _ => _ = self.builder.observe(rank, place, len, element),

@@ -38,32 +38,59 @@ pub struct RunFlags {
 }
 
 pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    let number: Option<f64> = text.parse().ok().filter(|number| (0.001..=1e9).contains(number));
-    number.map(Duration::from_secs_f64).ok_or("write a number of seconds above 0")
+    let number: Option<f64> = text
+        .parse()
+        .ok()
+        .filter(|number| (0.001..=1e9).contains(number));
+    number
+        .map(Duration::from_secs_f64)
+        .ok_or("write a number of seconds above 0")
 }
 
 impl RunFlags {
     /// Checks every input, runs the tests and writes the result files.
     pub fn run(&self, tests: &[Test], terminal: &mut Terminal) -> Result<Run> {
         let quirks: Table = self.quirks.load()?;
-        self.json.iter().chain(&self.junit).try_for_each(|path| check_writable(path))?;
-        let timeout = self.timeout.iter().flat_map(|limit| ["--timeout".to_owned(), limit.as_secs_f64().to_string()]);
+        self.json
+            .iter()
+            .chain(&self.junit)
+            .try_for_each(|path| check_writable(path))?;
+        let timeout = self
+            .timeout
+            .iter()
+            .flat_map(|limit| ["--timeout".to_owned(), limit.as_secs_f64().to_string()]);
         let options: Options = Options {
             timeout: self.timeout,
             fail_fast: self.fail_fast,
             work_dir: self.work_dir.clone(),
-            rerun_flags: [self.mpi.words(), self.cases.words(), self.quirks.words(), timeout.collect()].concat(),
+            rerun_flags: [
+                self.mpi.words(),
+                self.cases.words(),
+                self.quirks.words(),
+                timeout.collect(),
+            ]
+            .concat(),
             ..Options::default()
         };
         let suite: Suite = Suite::new(&tests, &self.mpi.job()?, &options)?;
         let target: Target = Target::new(self.mpi.resolve()?, self.mpi.job()?);
         crate::launch::interrupt::check()?;
         terminal.begin(&target, tests.len());
-        let run: Result<Run> = suite.run(&target, &quirks, &options, &|_| true, &mut |result| terminal.show(result));
+        let run: Result<Run> = suite.run(&target, &quirks, &options, &|_| true, &mut |result| {
+            terminal.show(result)
+        });
         terminal.end();
         let run: Run = run?;
-        let written = [self.json.as_ref().map(|path| run.results.write_json(path)), self.junit.as_ref().map(|path| run.results.write_junit(path))];
+        let written = [
+            self.json.as_ref().map(|path| run.results.write_json(path)),
+            self.junit
+                .as_ref()
+                .map(|path| run.results.write_junit(path)),
+        ];
         let failure = written.into_iter().flatten().find_map(Result::err);
-        Ok(Run { stopped: run.stopped.or(failure), results: run.results })
+        Ok(Run {
+            stopped: run.stopped.or(failure),
+            results: run.results,
+        })
     }
 }

@@ -49,7 +49,11 @@ fn false_assertion(message: &str) -> Error {
 }
 
 pub(super) fn overlapping_epochs() -> Error {
-    broken("12.5", "another epoch is still open on this window", "end it first")
+    broken(
+        "12.5",
+        "another epoch is still open on this window",
+        "end it first",
+    )
 }
 
 impl Scheduler<'_> {
@@ -57,7 +61,8 @@ impl Scheduler<'_> {
         match self.part(rank, window).stores.first() {
             Some(&store) if asserts.nostore => {
                 let store: String = self.mention(self.trace.accesses[store].start.at);
-                Err(false_assertion("`nostore` is false").note(format!("the window was stored to by {store}")))
+                Err(false_assertion("`nostore` is false")
+                    .note(format!("the window was stored to by {store}")))
             }
             _ => Ok(()),
         }
@@ -71,18 +76,26 @@ impl Scheduler<'_> {
     }
 
     fn check_fence(&self, agent: Agent, window: WindowId, first: Asserts) -> Result<()> {
-        let (asserts, part): (Asserts, &Part) = (self.fence_asserts(agent), self.part(agent as usize, window));
+        let (asserts, part): (Asserts, &Part) =
+            (self.fence_asserts(agent), self.part(agent as usize, window));
         if asserts.invalid || asserts.nocheck {
             return Err(false_assertion("a fence does not take this assertion"));
         }
         if (asserts.noprecede, asserts.nosucceed) != (first.noprecede, first.nosucceed) {
-            return Err(false_assertion("`noprecede` and `nosucceed` must be given by all ranks or none"));
+            return Err(false_assertion(
+                "`noprecede` and `nosucceed` must be given by all ranks or none",
+            ));
         }
-        if part.active.started.is_some() || part.active.posted.is_some() || !part.passive.held.is_empty() {
+        if part.active.started.is_some()
+            || part.active.posted.is_some()
+            || !part.passive.held.is_empty()
+        {
             return Err(overlapping_epochs());
         }
         if asserts.noprecede && part.active.fenced_out {
-            return Err(false_assertion("`noprecede` is false: this fence completes calls"));
+            return Err(false_assertion(
+                "`noprecede` is false: this fence completes calls",
+            ));
         }
         self.check_nostore(agent as usize, window, asserts)
     }
@@ -90,10 +103,12 @@ impl Scheduler<'_> {
     pub(super) fn fence(&mut self, members: &[Agent], window: WindowId) -> Result<()> {
         let first: Asserts = self.fence_asserts(members[0]);
         for &member in members {
-            self.check_fence(member, window, first).map_err(|error| self.blame(member, error))?;
+            self.check_fence(member, window, first)
+                .map_err(|error| self.blame(member, error))?;
         }
         // On a shared window, MPI cannot tell whether loads and stores used the epoch.
-        let is_shared: bool = self.program.ranks[0].windows[usize::from(window)].flavor == Flavor::Shared;
+        let is_shared: bool =
+            self.program.ranks[0].windows[usize::from(window)].flavor == Flavor::Shared;
         let closes = |&member: &Agent| {
             let state: &State = &self.part(member as usize, window).active;
             state.fenced_out || (is_shared && state.fence.is_some() && !first.noprecede)
@@ -107,7 +122,10 @@ impl Scheduler<'_> {
             self.barrier(members);
         }
         for &member in members {
-            let gate: Gate = Gate { stamp: self.exit(member), asserts: self.fence_asserts(member) };
+            let gate: Gate = Gate {
+                stamp: self.exit(member),
+                asserts: self.fence_asserts(member),
+            };
             self.end_exposure(member, window);
             let state: &mut State = &mut self.part_mut(member as usize, window).active;
             state.fence = (!gate.asserts.nosucceed).then_some(gate);
@@ -125,7 +143,12 @@ impl Scheduler<'_> {
                 self.part_mut(owner, window).active.incoming.push(access);
             }
             // A read is over for its target too, which may hear of that first.
-            self.finish(call.at_origin.into_iter().filter(|&access| Some(access) != call.at_target), at);
+            self.finish(
+                call.at_origin
+                    .into_iter()
+                    .filter(|&access| Some(access) != call.at_target),
+                at,
+            );
         }
         self.part_mut(rank, window).active.fenced_out = false;
     }
@@ -143,15 +166,28 @@ impl Scheduler<'_> {
     }
 
     fn group(&self, rank: usize, window: WindowId, locals: &[i32]) -> Result<Vec<usize>> {
-        let mut group: Vec<usize> = locals.iter().map(|&local| self.member(rank, window, local)).collect::<Result<_>>()?;
+        let mut group: Vec<usize> = locals
+            .iter()
+            .map(|&local| self.member(rank, window, local))
+            .collect::<Result<_>>()?;
         group.sort_unstable();
         match group.windows(2).any(|pair| pair[0] == pair[1]) {
-            true => Err(broken("7.3.2", "the group names a rank twice", "name each once")),
+            true => Err(broken(
+                "7.3.2",
+                "the group names a rank twice",
+                "name each once",
+            )),
             false => Ok(group),
         }
     }
 
-    pub(super) fn post(&mut self, agent: Agent, window: WindowId, origins: &[i32], asserts: Asserts) -> Result<()> {
+    pub(super) fn post(
+        &mut self,
+        agent: Agent,
+        window: WindowId,
+        origins: &[i32],
+        asserts: Asserts,
+    ) -> Result<()> {
         let rank: usize = self.rank(agent);
         if asserts.noprecede || asserts.nosucceed {
             return Err(false_assertion("`post` does not take this assertion"));
@@ -164,7 +200,10 @@ impl Scheduler<'_> {
         self.check_unlocked(rank, window, self.entry(agent))?;
         let origins: Vec<usize> = self.group(rank, window, origins)?;
         self.publish(agent, window);
-        let gate: Gate = Gate { stamp: self.entry(agent), asserts };
+        let gate: Gate = Gate {
+            stamp: self.entry(agent),
+            asserts,
+        };
         let state: &mut State = &mut self.part_mut(rank, window).active;
         state.fence = None;
         state.unstarted.clone_from(&origins);
@@ -172,13 +211,25 @@ impl Scheduler<'_> {
         Ok(())
     }
 
-    pub(super) fn start(&mut self, agent: Agent, window: WindowId, targets: &[i32], asserts: Asserts) -> Result<Progress> {
+    pub(super) fn start(
+        &mut self,
+        agent: Agent,
+        window: WindowId,
+        targets: &[i32],
+        asserts: Asserts,
+    ) -> Result<Progress> {
         let rank: usize = self.rank(agent);
-        if asserts != (Asserts { nocheck: asserts.nocheck, ..Asserts::default() }) {
+        if asserts
+            != (Asserts {
+                nocheck: asserts.nocheck,
+                ..Asserts::default()
+            })
+        {
             return Err(false_assertion("`start` takes only `nocheck`"));
         }
         let part: &Part = self.part(rank, window);
-        if part.active.started.is_some() || part.active.fenced_out || !part.passive.held.is_empty() {
+        if part.active.started.is_some() || part.active.fenced_out || !part.passive.held.is_empty()
+        {
             return Err(overlapping_epochs());
         }
         let mut gates: Vec<(usize, Gate)> = Vec::new();
@@ -188,15 +239,22 @@ impl Scheduler<'_> {
                 return Ok(Progress::Blocked);
             };
             if gate.asserts.nocheck != asserts.nocheck {
-                return Err(false_assertion("`nocheck` must be on both `post` and `start`, or on neither"));
+                return Err(false_assertion(
+                    "`nocheck` must be on both `post` and `start`, or on neither",
+                ));
             }
             if asserts.nocheck && !self.trace.clocks.reached(self.entry(agent), gate.stamp.at) {
-                return Err(false_assertion("`nocheck` is false: the matching `post` may not have happened"));
+                return Err(false_assertion(
+                    "`nocheck` is false: the matching `post` may not have happened",
+                ));
             }
             gates.push((target, *gate));
         }
         for &(target, _) in &gates {
-            self.part_mut(target, window).active.unstarted.retain(|&origin| origin != rank);
+            self.part_mut(target, window)
+                .active
+                .unstarted
+                .retain(|&origin| origin != rank);
         }
         let state: &mut State = &mut self.part_mut(rank, window).active;
         (state.fence, state.started) = (None, Some(gates));
@@ -206,7 +264,13 @@ impl Scheduler<'_> {
     pub(super) fn complete(&mut self, agent: Agent, window: WindowId) -> Result<()> {
         let (rank, now): (usize, Stamp) = (self.rank(agent), self.entry(agent));
         let targets: Vec<(usize, Gate)> = (self.part_mut(rank, window).active.started.take())
-            .ok_or_else(|| broken("12.5.2", "there is no access epoch to complete", "add `start` before it"))?;
+            .ok_or_else(|| {
+                broken(
+                    "12.5.2",
+                    "there is no access epoch to complete",
+                    "add `start` before it",
+                )
+            })?;
         self.send_off(agent, window);
         for (target, _) in targets {
             self.part_mut(target, window).active.completed.push(now);
@@ -215,8 +279,19 @@ impl Scheduler<'_> {
     }
 
     fn exposure(&self, rank: usize, window: WindowId) -> Result<usize> {
-        (self.part(rank, window).active.posted.as_ref().map(|(origins, _)| origins.len()))
-            .ok_or_else(|| broken("12.5.2", "there is no exposure epoch to end", "add `post` before it"))
+        (self
+            .part(rank, window)
+            .active
+            .posted
+            .as_ref()
+            .map(|(origins, _)| origins.len()))
+        .ok_or_else(|| {
+            broken(
+                "12.5.2",
+                "there is no exposure epoch to end",
+                "add `post` before it",
+            )
+        })
     }
 
     pub(super) fn wait(&mut self, agent: Agent, window: WindowId) -> Result<Progress> {
@@ -225,12 +300,19 @@ impl Scheduler<'_> {
             return Ok(Progress::Blocked);
         }
         let state: &mut State = &mut self.part_mut(rank, window).active;
-        let (completed, tested): (Vec<Stamp>, Option<Point>) = (std::mem::take(&mut state.completed), state.tested.take());
+        let (completed, tested): (Vec<Stamp>, Option<Point>) =
+            (std::mem::take(&mut state.completed), state.tested.take());
         if let Some(tested) = tested
-            && !completed.iter().any(|&origin| self.trace.clocks.reached(origin, tested))
+            && !completed
+                .iter()
+                .any(|&origin| self.trace.clocks.reached(origin, tested))
         {
-            return Err(broken("12.5.2", "an earlier `test: once` may have ended this epoch", "put a `barrier` between it and the origin's `complete`")
-                .note(format!("that is {}", self.mention(tested))));
+            return Err(broken(
+                "12.5.2",
+                "an earlier `test: once` may have ended this epoch",
+                "put a `barrier` between it and the origin's `complete`",
+            )
+            .note(format!("that is {}", self.mention(tested))));
         }
         for origin in completed {
             self.learn(agent, origin);

@@ -19,7 +19,9 @@ pub(super) fn kind(instruction: &Instruction) -> Option<Kind> {
     match *instruction {
         Instruction::Barrier => Some(Kind::Barrier),
         Instruction::Manage(window, Manage::Create) => Some(Kind::Create(window)),
-        Instruction::Manage(window, Manage::SetInfo(_) | Manage::EchoInfo) => Some(Kind::SetInfo(window)),
+        Instruction::Manage(window, Manage::SetInfo(_) | Manage::EchoInfo) => {
+            Some(Kind::SetInfo(window))
+        }
         Instruction::Synchronize(window, Synchronize::Fence(_)) => Some(Kind::Fence(window)),
         Instruction::Query(window, Query::Free) => Some(Kind::Free(window)),
         _ => None,
@@ -30,24 +32,39 @@ impl Scheduler<'_> {
     /// Runs the call on all its ranks, once they have all come to it.
     pub(super) fn meet(&mut self, agent: Agent, instruction: &Instruction) -> Result<Progress> {
         if agent as usize >= self.program.ranks.len() {
-            return Err(self.blame(agent, broken("11.6", "threads cannot share a collective call", "move it out of `threads`")));
+            return Err(self.blame(
+                agent,
+                broken(
+                    "11.6",
+                    "threads cannot share a collective call",
+                    "move it out of `threads`",
+                ),
+            ));
         }
         let call: Kind = kind(instruction).expect("it is collective");
         let members: Vec<Agent> = match call {
             Kind::Barrier => (0..self.program.ranks.len() as Agent).collect(),
-            Kind::Create(window) | Kind::SetInfo(window) | Kind::Fence(window) | Kind::Free(window) => {
+            Kind::Create(window)
+            | Kind::SetInfo(window)
+            | Kind::Fence(window)
+            | Kind::Free(window) => {
                 let group: &[usize] = &self.part(agent as usize, window).group.members;
                 group.iter().map(|&rank| rank as Agent).collect()
             }
         };
-        if members.iter().any(|&member| self.next(member).and_then(kind) != Some(call)) {
+        if members
+            .iter()
+            .any(|&member| self.next(member).and_then(kind) != Some(call))
+        {
             return Ok(Progress::Blocked);
         }
         match call {
             Kind::Barrier => self.barrier(&members),
             Kind::Fence(window) => self.fence(&members, window)?,
             // Only `no_locks` lets it return before the others have called it (12.2.5).
-            Kind::Free(window) if !self.part(agent as usize, window).hints.no_locks => self.barrier(&members),
+            Kind::Free(window) if !self.part(agent as usize, window).hints.no_locks => {
+                self.barrier(&members)
+            }
             _ => {}
         }
         for &member in &members {
@@ -76,20 +93,43 @@ impl Scheduler<'_> {
 
     fn create(&mut self, agent: Agent, window: WindowId) -> Result<()> {
         let rank: usize = self.rank(agent);
-        let of = |rank: usize| -> &Window { &self.program.ranks[rank].windows[usize::from(window)] };
+        let of =
+            |rank: usize| -> &Window { &self.program.ranks[rank].windows[usize::from(window)] };
         let own: &Window = of(rank);
         if own.size < 0 || own.disp_unit < 1 {
-            return Err(broken("12.2.1", "the size is negative or the unit is not positive", "use it only in a step with `fails`"));
+            return Err(broken(
+                "12.2.1",
+                "the size is negative or the unit is not positive",
+                "use it only in a step with `fails`",
+            ));
         }
         if self.freed_comms.contains(&(rank, own.comm)) {
-            return Err(broken("7.4.3", "its communicator is freed", "move `free_comm` later"));
+            return Err(broken(
+                "7.4.3",
+                "its communicator is freed",
+                "move `free_comm` later",
+            ));
         }
-        let promises = |key: &str| own.info.iter().any(|hint| hint.0 == key && hint.1 == "true");
-        let mut others = self.part(rank, window).group.members.iter().map(|&other| of(other));
+        let promises = |key: &str| {
+            own.info
+                .iter()
+                .any(|hint| hint.0 == key && hint.1 == "true")
+        };
+        let mut others = self
+            .part(rank, window)
+            .group
+            .members
+            .iter()
+            .map(|&other| of(other));
         if others.any(|other| {
-            (promises("same_size") && other.size != own.size) || (promises("same_disp_unit") && other.disp_unit != own.disp_unit)
+            (promises("same_size") && other.size != own.size)
+                || (promises("same_disp_unit") && other.disp_unit != own.disp_unit)
         }) {
-            return Err(broken("12.2.1", "a hint says that all ranks have the same size or unit, and they do not", "drop the hint"));
+            return Err(broken(
+                "12.2.1",
+                "a hint says that all ranks have the same size or unit, and they do not",
+                "drop the hint",
+            ));
         }
         self.publish(agent, window);
         self.refresh(agent, window);
@@ -109,7 +149,13 @@ impl Scheduler<'_> {
             part.hints.apply(info);
             part.hints.no_locks |= old.no_locks;
             part.hints.same_op |= old.same_op;
-            for (new, old) in part.hints.ordered.as_flattened_mut().iter_mut().zip(old.ordered.as_flattened()) {
+            for (new, old) in part
+                .hints
+                .ordered
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(old.ordered.as_flattened())
+            {
                 *new &= old;
             }
         }
@@ -119,7 +165,11 @@ impl Scheduler<'_> {
     fn free(&mut self, agent: Agent, window: WindowId) -> Result<()> {
         let part: &Part = self.part(agent as usize, window);
         if !part.open.is_empty() || part.active.in_epoch() || !part.passive.held.is_empty() {
-            let error = broken("12.2.5", "the window is freed with an epoch still open", "end the epoch with `fence`, `complete`, `wait` or `unlock`");
+            let error = broken(
+                "12.2.5",
+                "the window is freed with an epoch still open",
+                "end the epoch with `fence`, `complete`, `wait` or `unlock`",
+            );
             return Err(match part.open.first() {
                 Some(open) => error.note(format!("not complete: {}", self.mention(open.issued))),
                 None => error,

@@ -12,17 +12,35 @@ impl Scheduler<'_> {
     pub(super) fn local(&mut self, agent: Agent, instruction: &Instruction) -> Result<()> {
         let done: Point = self.exit(agent).at;
         let mut touch = |place: Place, len: usize, effect: Effect| -> Result<()> {
-            let run: Run = Run { offset: 0, element: Type::Byte, count: len };
+            let run: Run = Run {
+                offset: 0,
+                element: Type::Byte,
+                count: len,
+            };
             let access: usize = self.touch(agent, place, &[run], effect)?;
             self.finish([access], done);
             Ok(())
         };
         match *instruction {
-            Instruction::Fill { place, element, count, .. } => touch(place, count * element.extent(), Effect::Write),
+            Instruction::Fill {
+                place,
+                element,
+                count,
+                ..
+            } => touch(place, count * element.extent(), Effect::Write),
             Instruction::Write { place, ref bytes } => touch(place, bytes.len(), Effect::Write),
             Instruction::Observe { place, len, .. } => touch(place, len, Effect::Read),
-            Instruction::Copy { from, to, len } => touch(from, len, Effect::Read).and_then(|()| touch(to, len, Effect::Write)),
-            Instruction::Compute { element, into, count, with, with_count, .. } => {
+            Instruction::Copy { from, to, len } => {
+                touch(from, len, Effect::Read).and_then(|()| touch(to, len, Effect::Write))
+            }
+            Instruction::Compute {
+                element,
+                into,
+                count,
+                with,
+                with_count,
+                ..
+            } => {
                 touch(with, with_count * element.extent(), Effect::Read)?;
                 touch(into, count * element.extent(), Effect::Read)?;
                 touch(into, count * element.extent(), Effect::Write)
@@ -36,9 +54,19 @@ impl Scheduler<'_> {
     }
 
     /// Adds an access that is not yet done, with `runs` moved by `offset`.
-    pub(super) fn add_access(&mut self, agent: Agent, block: usize, offset: i64, runs: &[Run], effect: Effect) -> usize {
+    pub(super) fn add_access(
+        &mut self,
+        agent: Agent,
+        block: usize,
+        offset: i64,
+        runs: &[Run],
+        effect: Effect,
+    ) -> usize {
         let first: usize = self.trace.runs.len();
-        let moved = runs.iter().map(|&run| Run { offset: run.offset + offset, ..run });
+        let moved = runs.iter().map(|&run| Run {
+            offset: run.offset + offset,
+            ..run
+        });
         self.trace.runs.extend(moved.filter(|run| run.count > 0));
         let start: Stamp = self.entry(agent);
         self.trace.accesses.push(Access {
@@ -59,7 +87,13 @@ impl Scheduler<'_> {
     }
 
     /// An access through a pointer of this rank.
-    pub(super) fn touch(&mut self, agent: Agent, place: Place, runs: &[Run], effect: Effect) -> Result<usize> {
+    pub(super) fn touch(
+        &mut self,
+        agent: Agent,
+        place: Place,
+        runs: &[Run],
+        effect: Effect,
+    ) -> Result<usize> {
         let rank: usize = self.rank(agent);
         let (block, window): (usize, Option<(WindowId, usize)>) = match place.memory {
             Memory::Buffer(id) => (self.first_blocks[rank] + id as usize, None),
@@ -70,8 +104,12 @@ impl Scheduler<'_> {
             }
         };
         let (offset, len): (i64, i64) = (place.offset as i64, self.trace.blocks[block].len as i64);
-        if runs.iter().any(|run| run.count > 0 && (offset + run.offset < 0 || offset + run.end() > len)) {
-            return Err(Error::new("it reaches outside its buffer or window").help("lower `at` or `count`, or make the window larger"));
+        if runs
+            .iter()
+            .any(|run| run.count > 0 && (offset + run.offset < 0 || offset + run.end() > len))
+        {
+            return Err(Error::new("it reaches outside its buffer or window")
+                .help("lower `at` or `count`, or make the window larger"));
         }
         let index: usize = self.add_access(agent, block, offset, runs, effect);
         let Some((window, owner)) = window else {
@@ -79,10 +117,18 @@ impl Scheduler<'_> {
         };
         let flavor: Flavor = self.program.ranks[rank].windows[usize::from(window)].flavor;
         if matches!(place.memory, Memory::Peer(..)) && flavor != Flavor::Shared {
-            return Err(broken("12.2.3", "only a shared window is sure to let a peer load and store", "use `flavor: shared`"));
+            return Err(broken(
+                "12.2.3",
+                "only a shared window is sure to let a peer load and store",
+                "use `flavor: shared`",
+            ));
         }
         if matches!(flavor, Flavor::Allocate | Flavor::Shared) && !self.part(rank, window).exists {
-            return Err(broken("12.2.5", "the window's memory does not exist here", "move the step between `create` and `free`"));
+            return Err(broken(
+                "12.2.5",
+                "the window's memory does not exist here",
+                "move the step between `create` and `free`",
+            ));
         }
         // A lock on a peer need not be held yet, so it protects no load or store.
         let epoch: Option<usize> = self.epoch_on(rank, window, rank).filter(|_| owner == rank);
@@ -110,23 +156,54 @@ impl Scheduler<'_> {
     }
 
     fn remap(&mut self, agent: Agent, window: WindowId, offset: usize, len: usize) {
-        let run: Run = Run { offset: offset as i64, element: Type::Byte, count: len };
-        let access: usize = self.add_access(agent, self.window_block(self.rank(agent), window), 0, &[run], Effect::Map);
+        let run: Run = Run {
+            offset: offset as i64,
+            element: Type::Byte,
+            count: len,
+        };
+        let access: usize = self.add_access(
+            agent,
+            self.window_block(self.rank(agent), window),
+            0,
+            &[run],
+            Effect::Map,
+        );
         self.finish([access], self.exit(agent).at);
     }
 
-    pub(super) fn attach(&mut self, agent: Agent, window: WindowId, offset: usize, len: i64, optional: bool) -> Result<()> {
+    pub(super) fn attach(
+        &mut self,
+        agent: Agent,
+        window: WindowId,
+        offset: usize,
+        len: i64,
+        optional: bool,
+    ) -> Result<()> {
         let rank: usize = self.rank(agent);
         if self.program.ranks[rank].windows[usize::from(window)].flavor != Flavor::Dynamic {
-            return Err(broken("12.2.4", "only a dynamic window takes `attach`", "use `flavor: dynamic`"));
+            return Err(broken(
+                "12.2.4",
+                "only a dynamic window takes `attach`",
+                "use `flavor: dynamic`",
+            ));
         }
         let block: usize = self.trace.blocks[self.window_block(rank, window)].len;
         if len < 0 || offset + len as usize > block {
-            return Err(broken("12.2.4", "the region is not inside the window's memory", "raise the window's `count`"));
+            return Err(broken(
+                "12.2.4",
+                "the region is not inside the window's memory",
+                "raise the window's `count`",
+            ));
         }
         let (len, part): (usize, &mut Part) = (len as usize, self.part_mut(rank, window));
-        if part.regions.iter().any(|&(start, size, _)| start == offset || (start < offset + len && offset < start + size)) {
-            return Err(broken("12.2.4", "the region overlaps one that is attached", "detach that one first"));
+        if part.regions.iter().any(|&(start, size, _)| {
+            start == offset || (start < offset + len && offset < start + size)
+        }) {
+            return Err(broken(
+                "12.2.4",
+                "the region overlaps one that is attached",
+                "detach that one first",
+            ));
         }
         part.regions.push((offset, len, optional));
         self.remap(agent, window, offset, len);
@@ -134,9 +211,16 @@ impl Scheduler<'_> {
     }
 
     pub(super) fn detach(&mut self, agent: Agent, window: WindowId, offset: usize) -> Result<()> {
-        let regions: &mut Vec<(usize, usize, bool)> = &mut self.part_mut(self.rank(agent), window).regions;
-        let index: usize = (regions.iter().position(|region| region.0 == offset))
-            .ok_or_else(|| broken("12.2.4", "no region is attached there", "give the `at` of an `attach`"))?;
+        let regions: &mut Vec<(usize, usize, bool)> =
+            &mut self.part_mut(self.rank(agent), window).regions;
+        let index: usize =
+            (regions.iter().position(|region| region.0 == offset)).ok_or_else(|| {
+                broken(
+                    "12.2.4",
+                    "no region is attached there",
+                    "give the `at` of an `attach`",
+                )
+            })?;
         let (_, len, _) = regions.swap_remove(index);
         self.remap(agent, window, offset, len);
         Ok(())

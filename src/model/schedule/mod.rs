@@ -95,8 +95,11 @@ fn broken(rule: &str, message: impl AsRef<str>, help: &str) -> Error {
 impl<'a> Scheduler<'a> {
     fn new(program: &'a Program) -> Result<Self> {
         let ranks: usize = program.ranks.len();
-        let forks = (program.ranks.iter().filter(|_| program.requirements.threads))
-            .flat_map(|rank| &rank.instructions);
+        let forks = (program
+            .ranks
+            .iter()
+            .filter(|_| program.requirements.threads))
+        .flat_map(|rank| &rank.instructions);
         let lanes: usize = forks
             .map(|instruction| match instruction {
                 Instruction::Fork(lengths) => lengths.len(),
@@ -105,8 +108,15 @@ impl<'a> Scheduler<'a> {
             .max()
             .unwrap_or(0);
         let thread = |agent: usize| Thread {
-            rank: if agent < ranks { agent } else { (agent - ranks) / lanes },
-            left: 0..program.ranks.get(agent).map_or(0, |rank| rank.instructions.len()),
+            rank: if agent < ranks {
+                agent
+            } else {
+                (agent - ranks) / lanes
+            },
+            left: 0..program
+                .ranks
+                .get(agent)
+                .map_or(0, |rank| rank.instructions.len()),
             now: Stamp::first(agent as Agent),
             forked: false,
         };
@@ -127,7 +137,11 @@ impl<'a> Scheduler<'a> {
                 .collect()
         };
         let (blocks, first_blocks) = access::blocks(program);
-        let instructions: usize = program.ranks.iter().map(|rank| rank.instructions.len()).sum();
+        let instructions: usize = program
+            .ranks
+            .iter()
+            .map(|rank| rank.instructions.len())
+            .sum();
         Ok(Self {
             program,
             trace: Trace {
@@ -139,7 +153,11 @@ impl<'a> Scheduler<'a> {
                 wakeups: Vec::new(),
             },
             first_blocks,
-            layouts: (program.ranks.iter().map(|rank| Layouts::of(&rank.datatypes))).collect::<Result<_>>()?,
+            layouts: (program
+                .ranks
+                .iter()
+                .map(|rank| Layouts::of(&rank.datatypes)))
+            .collect::<Result<_>>()?,
             threads: (0..ranks * (1 + lanes)).map(thread).collect(),
             lanes,
             parts: (0..ranks).map(parts_of).collect(),
@@ -157,7 +175,8 @@ impl<'a> Scheduler<'a> {
 
     fn next(&self, agent: Agent) -> Option<&'a Instruction> {
         let thread: &Thread = &self.threads[agent as usize];
-        (!thread.left.is_empty()).then(|| &self.program.ranks[thread.rank].instructions[thread.left.start])
+        (!thread.left.is_empty())
+            .then(|| &self.program.ranks[thread.rank].instructions[thread.left.start])
     }
 
     /// On entry to the agent's next instruction.
@@ -188,8 +207,11 @@ impl<'a> Scheduler<'a> {
     fn member(&self, rank: usize, window: WindowId, local: i32) -> Result<usize> {
         let members: &[usize] = &self.part(rank, window).group.members;
         members.get(local as usize).copied().ok_or_else(|| {
-            Error::new(format!("there is no rank {local} in a window of {} ranks", members.len()))
-                .help("use `next` or `last`, or say with `ranks` how many the case needs")
+            Error::new(format!(
+                "there is no rank {local} in a window of {} ranks",
+                members.len()
+            ))
+            .help("use `next` or `last`, or say with `ranks` how many the case needs")
         })
     }
 
@@ -220,12 +242,15 @@ impl<'a> Scheduler<'a> {
         if let Instruction::Fork(lengths) = instruction {
             return Ok(self.fork(agent, lengths));
         }
-        self.check_window_exists(agent, instruction).map_err(|error| self.blame(agent, error))?;
+        self.check_window_exists(agent, instruction)
+            .map_err(|error| self.blame(agent, error))?;
         if collective::kind(instruction).is_some() {
             return self.meet(agent, instruction);
         }
         let first_access: usize = self.trace.accesses.len();
-        let progress: Progress = self.execute(agent, instruction).map_err(|error| self.blame(agent, error))?;
+        let progress: Progress = self
+            .execute(agent, instruction)
+            .map_err(|error| self.blame(agent, error))?;
         if progress == Progress::Ran {
             self.step_over(agent, first_access);
         }
@@ -241,12 +266,22 @@ impl<'a> Scheduler<'a> {
             Instruction::Manage(window, Manage::Create) => (window, false),
             Instruction::Rma(ref rma) => (rma.target.window, true),
             Instruction::Poll { target, .. } => (target.window, true),
-            Instruction::Synchronize(window, _) | Instruction::Manage(window, _) | Instruction::Query(window, _) => (window, true),
+            Instruction::Synchronize(window, _)
+            | Instruction::Manage(window, _)
+            | Instruction::Query(window, _) => (window, true),
             _ => return Ok(()),
         };
         match (self.part(self.rank(agent), window).exists, wanted) {
-            (false, true) => Err(broken("12.2", "the window does not exist here", "move the step between `create` and `free`")),
-            (true, false) => Err(broken("12.2", "the window exists already", "`free` it first")),
+            (false, true) => Err(broken(
+                "12.2",
+                "the window does not exist here",
+                "move the step between `create` and `free`",
+            )),
+            (true, false) => Err(broken(
+                "12.2",
+                "the window exists already",
+                "`free` it first",
+            )),
             _ => Ok(()),
         }
     }
@@ -255,9 +290,20 @@ impl<'a> Scheduler<'a> {
         let rank: usize = self.rank(agent);
         match *instruction {
             Instruction::Rma(ref rma) => self.rma(agent, rma)?,
-            Instruction::Synchronize(window, ref call) => return self.synchronize(agent, window, call),
-            Instruction::Manage(window, Manage::Attach { offset, len, optional }) => self.attach(agent, window, offset, len, optional)?,
-            Instruction::Manage(window, Manage::Detach { offset }) => self.detach(agent, window, offset)?,
+            Instruction::Synchronize(window, ref call) => {
+                return self.synchronize(agent, window, call);
+            }
+            Instruction::Manage(
+                window,
+                Manage::Attach {
+                    offset,
+                    len,
+                    optional,
+                },
+            ) => self.attach(agent, window, offset, len, optional)?,
+            Instruction::Manage(window, Manage::Detach { offset }) => {
+                self.detach(agent, window, offset)?
+            }
             Instruction::Query(window, Query::TestOnce) => self.test_once(agent, window)?,
             Instruction::Await(ref requests, _) => self.complete_requests(agent, requests)?,
             Instruction::Poll { .. } => return Ok(Progress::Blocked),
@@ -268,16 +314,29 @@ impl<'a> Scheduler<'a> {
         Ok(Progress::Ran)
     }
 
-    fn synchronize(&mut self, agent: Agent, window: WindowId, call: &Synchronize) -> Result<Progress> {
+    fn synchronize(
+        &mut self,
+        agent: Agent,
+        window: WindowId,
+        call: &Synchronize,
+    ) -> Result<Progress> {
         if call.asserts().invalid {
-            return Err(broken("12.5.5", "this is no assertion", "use it only in a step with `fails`"));
+            return Err(broken(
+                "12.5.5",
+                "this is no assertion",
+                "use it only in a step with `fails`",
+            ));
         }
         match *call {
             Synchronize::Post(ref group, asserts) => self.post(agent, window, group, asserts)?,
-            Synchronize::Start(ref group, asserts) => return self.start(agent, window, group, asserts),
+            Synchronize::Start(ref group, asserts) => {
+                return self.start(agent, window, group, asserts);
+            }
             Synchronize::Complete => self.complete(agent, window)?,
             Synchronize::Wait | Synchronize::Test => return self.wait(agent, window),
-            Synchronize::Lock(target, mode, asserts) => return self.lock(agent, window, Some((target, mode)), asserts),
+            Synchronize::Lock(target, mode, asserts) => {
+                return self.lock(agent, window, Some((target, mode)), asserts);
+            }
             Synchronize::LockAll(asserts) => return self.lock(agent, window, None, asserts),
             Synchronize::Unlock(target) => self.unlock(agent, window, Some(target))?,
             Synchronize::UnlockAll => self.unlock(agent, window, None)?,
@@ -304,7 +363,10 @@ impl<'a> Scheduler<'a> {
             self.threads[agent as usize].left.start -= 1;
             self.threads[agent as usize].forked = true;
         }
-        if lanes.clone().any(|lane| !self.threads[lane].left.is_empty()) {
+        if lanes
+            .clone()
+            .any(|lane| !self.threads[lane].left.is_empty())
+        {
             return Progress::Blocked;
         }
         for lane in lanes {
@@ -329,14 +391,30 @@ impl<'a> Scheduler<'a> {
         let mut waiting = (0..self.threads.len() as Agent)
             .filter(|&agent| self.next(agent).is_some() && !self.threads[agent as usize].forked);
         if let Some(first) = waiting.next() {
-            let error: Error = broken("12.7.3", "this step can wait for ever", "give each collective, `post`, `start` and `lock` its partner, in the same order on all ranks");
-            let error: Error = (waiting.take(4)).fold(error, |error, other| error.note(format!("also waiting: {}", self.mention(self.entry(other).at))));
+            let error: Error = broken(
+                "12.7.3",
+                "this step can wait for ever",
+                "give each collective, `post`, `start` and `lock` its partner, in the same order on all ranks",
+            );
+            let error: Error = (waiting.take(4)).fold(error, |error, other| {
+                error.note(format!(
+                    "also waiting: {}",
+                    self.mention(self.entry(other).at)
+                ))
+            });
             return Err(self.blame(first, error));
         }
         let unawaited = self.requests.iter().filter(|_| !self.program.misuses_mpi());
-        match unawaited.map(|(&(rank, _), (issued, _))| (rank, issued.instruction())).min() {
+        match unawaited
+            .map(|(&(rank, _), (issued, _))| (rank, issued.instruction()))
+            .min()
+        {
             Some((rank, instruction)) => {
-                let error: Error = broken("12.3.5", "its request is never completed", "add `await: all`");
+                let error: Error = broken(
+                    "12.3.5",
+                    "its request is never completed",
+                    "add `await: all`",
+                );
                 Err(describe::refusal(self.program, rank, instruction, error))
             }
             None => Ok(()),

@@ -45,44 +45,91 @@ fn clash(one: Lock, other: Lock) -> bool {
 }
 
 fn no_lock() -> Error {
-    broken("12.5.4", "the target is not locked", "put it between `lock` and `unlock`, or `lock_all` and `unlock_all`")
+    broken(
+        "12.5.4",
+        "the target is not locked",
+        "put it between `lock` and `unlock`, or `lock_all` and `unlock_all`",
+    )
 }
 
 impl Scheduler<'_> {
     /// The epoch in which `rank` has locked `target`.
     pub(super) fn epoch_on(&self, rank: usize, window: WindowId, target: usize) -> Option<usize> {
-        self.part(rank, window).passive.held.iter().copied().find(|&epoch| self.epochs[epoch].target == target)
+        self.part(rank, window)
+            .passive
+            .held
+            .iter()
+            .copied()
+            .find(|&epoch| self.epochs[epoch].target == target)
     }
 
     pub(super) fn guard(&self, epoch: usize) -> Guard {
-        Guard { epoch: epoch as u32, exclusive: self.epochs[epoch].exclusive }
+        Guard {
+            epoch: epoch as u32,
+            exclusive: self.epochs[epoch].exclusive,
+        }
     }
 
     fn is_over(&self, epoch: &Epoch, by: Stamp) -> bool {
-        epoch.released.is_some_and(|end| self.trace.clocks.reached(by, end.at))
+        epoch
+            .released
+            .is_some_and(|end| self.trace.clocks.reached(by, end.at))
     }
 
     fn visitors(&self, target: usize, window: WindowId) -> impl Iterator<Item = &Epoch> {
-        self.part(target, window).passive.visitors.iter().map(|&epoch| &self.epochs[epoch])
+        self.part(target, window)
+            .passive
+            .visitors
+            .iter()
+            .map(|&epoch| &self.epochs[epoch])
     }
 
-    fn rivals(&self, rank: usize, (window, target, exclusive): Lock) -> impl Iterator<Item = &Epoch> {
-        self.visitors(target, window).filter(move |other| other.origin != rank && (exclusive || other.exclusive))
+    fn rivals(
+        &self,
+        rank: usize,
+        (window, target, exclusive): Lock,
+    ) -> impl Iterator<Item = &Epoch> {
+        self.visitors(target, window)
+            .filter(move |other| other.origin != rank && (exclusive || other.exclusive))
     }
 
     pub(super) fn check_unlocked(&self, target: usize, window: WindowId, by: Stamp) -> Result<()> {
-        match self.visitors(target, window).find(|epoch| !self.is_over(epoch, by)) {
-            Some(epoch) => Err(locked_and_exposed().note(format!("it may still be locked by {}", self.mention(epoch.asked.at)))),
+        match self
+            .visitors(target, window)
+            .find(|epoch| !self.is_over(epoch, by))
+        {
+            Some(epoch) => Err(locked_and_exposed().note(format!(
+                "it may still be locked by {}",
+                self.mention(epoch.asked.at)
+            ))),
             None => Ok(()),
         }
     }
 
     /// With no target, it is `lock_all`.
-    pub(super) fn lock(&mut self, agent: Agent, window: WindowId, one: Option<(i32, LockMode)>, asserts: Asserts) -> Result<Progress> {
+    pub(super) fn lock(
+        &mut self,
+        agent: Agent,
+        window: WindowId,
+        one: Option<(i32, LockMode)>,
+        asserts: Asserts,
+    ) -> Result<Progress> {
         let (rank, now): (usize, Stamp) = (self.rank(agent), self.entry(agent));
         let targets: Vec<usize> = match one {
-            Some((PROC_NULL, _)) => return Err(broken("12.5.3", "a lock on `proc_null` is not portable", "lock a real rank")),
-            Some((_, LockMode::Invalid)) => return Err(broken("12.5.3", "this is no lock mode", "use it only in a step with `fails`")),
+            Some((PROC_NULL, _)) => {
+                return Err(broken(
+                    "12.5.3",
+                    "a lock on `proc_null` is not portable",
+                    "lock a real rank",
+                ));
+            }
+            Some((_, LockMode::Invalid)) => {
+                return Err(broken(
+                    "12.5.3",
+                    "this is no lock mode",
+                    "use it only in a step with `fails`",
+                ));
+            }
             Some((target, _)) => vec![self.member(rank, window, target)?],
             None => self.part(rank, window).group.members.clone(),
         };
@@ -90,7 +137,10 @@ impl Scheduler<'_> {
         for &target in &targets {
             self.check_lock(rank, (window, target, exclusive), asserts, now)?;
         }
-        let is_taken = |&target: &usize| self.rivals(rank, (window, target, exclusive)).any(|other| other.released.is_none());
+        let is_taken = |&target: &usize| {
+            self.rivals(rank, (window, target, exclusive))
+                .any(|other| other.released.is_none())
+        };
         if targets.iter().any(is_taken) {
             return Ok(Progress::Blocked);
         }
@@ -110,24 +160,56 @@ impl Scheduler<'_> {
         let (window, target, _) = lock;
         let (own, theirs): (&Part, &Part) = (self.part(rank, window), self.part(target, window));
         let memory: &Window = &self.program.ranks[target].windows[usize::from(window)];
-        if asserts != (Asserts { nocheck: asserts.nocheck, ..Asserts::default() }) {
-            return Err(broken("12.5.5", "a lock takes only `nocheck`", "drop the assertion"));
+        if asserts
+            != (Asserts {
+                nocheck: asserts.nocheck,
+                ..Asserts::default()
+            })
+        {
+            return Err(broken(
+                "12.5.5",
+                "a lock takes only `nocheck`",
+                "drop the assertion",
+            ));
         }
-        if own.active.started.is_some() || own.active.fenced_out || self.epoch_on(rank, window, target).is_some() {
+        if own.active.started.is_some()
+            || own.active.fenced_out
+            || self.epoch_on(rank, window, target).is_some()
+        {
             return Err(overlapping_epochs());
         }
         if theirs.hints.no_locks {
-            return Err(broken("12.2.1", "the window promised `no_locks`", "drop the hint"));
+            return Err(broken(
+                "12.2.1",
+                "the window promised `no_locks`",
+                "drop the hint",
+            ));
         }
         if memory.flavor == Flavor::Create && !memory.alloc_mem {
-            return Err(broken("12.5.3", "locks are not portable on memory from `malloc`", "use `memory: alloc_mem`"));
+            return Err(broken(
+                "12.5.3",
+                "locks are not portable on memory from `malloc`",
+                "use `memory: alloc_mem`",
+            ));
         }
-        if theirs.active.is_exposed() || theirs.active.exposed_until.is_some_and(|end| !self.trace.clocks.reached(now, end)) {
+        if theirs.active.is_exposed()
+            || theirs
+                .active
+                .exposed_until
+                .is_some_and(|end| !self.trace.clocks.reached(now, end))
+        {
             return Err(locked_and_exposed());
         }
-        match self.rivals(rank, lock).find(|other| (asserts.nocheck || other.nocheck) && !self.is_over(other, now)) {
-            Some(other) => Err(broken("12.5.5", "`nocheck` is false: two locks may conflict", "order them with a `barrier`")
-                .note(format!("the other is {}", self.mention(other.asked.at)))),
+        match self
+            .rivals(rank, lock)
+            .find(|other| (asserts.nocheck || other.nocheck) && !self.is_over(other, now))
+        {
+            Some(other) => Err(broken(
+                "12.5.5",
+                "`nocheck` is false: two locks may conflict",
+                "order them with a `barrier`",
+            )
+            .note(format!("the other is {}", self.mention(other.asked.at)))),
             None => Ok(()),
         }
     }
@@ -149,10 +231,21 @@ impl Scheduler<'_> {
             held = self.exit(agent).at;
         }
         let epoch: usize = self.epochs.len();
-        self.epochs.push(Epoch { origin: rank, target, exclusive, nocheck, asked, held, released: None });
+        self.epochs.push(Epoch {
+            origin: rank,
+            target,
+            exclusive,
+            nocheck,
+            asked,
+            held,
+            released: None,
+        });
         self.part_mut(rank, window).passive.held.push(epoch);
-        let visitors: &mut Vec<usize> = &mut self.parts[target][usize::from(window)].passive.visitors;
-        visitors.retain(|&old| (self.epochs[old].origin, self.epochs[old].exclusive) != (rank, exclusive));
+        let visitors: &mut Vec<usize> =
+            &mut self.parts[target][usize::from(window)].passive.visitors;
+        visitors.retain(|&old| {
+            (self.epochs[old].origin, self.epochs[old].exclusive) != (rank, exclusive)
+        });
         visitors.push(epoch);
     }
 
@@ -160,45 +253,79 @@ impl Scheduler<'_> {
     fn note_nesting(&mut self, rank: usize, wanted: Lock, asked: Stamp) -> Result<()> {
         let mut holding: Vec<Lock> = Vec::new();
         for (window, part) in (0..).zip(&self.parts[rank]) {
-            holding.extend(part.passive.held.iter().map(|&epoch| (window, self.epochs[epoch].target, self.epochs[epoch].exclusive)));
+            holding.extend(part.passive.held.iter().map(|&epoch| {
+                (
+                    window,
+                    self.epochs[epoch].target,
+                    self.epochs[epoch].exclusive,
+                )
+            }));
         }
         for held in holding {
             let (mut reached, mut seen): (Vec<Lock>, Vec<usize>) = (vec![wanted], Vec::new());
             while let Some(lock) = reached.pop() {
                 for (index, other) in self.lock_order.iter().enumerate() {
-                    if other.rank == rank || !clash(lock, other.held) || seen.contains(&index) || self.trace.clocks.reached(asked, other.asked.at) {
+                    if other.rank == rank
+                        || !clash(lock, other.held)
+                        || seen.contains(&index)
+                        || self.trace.clocks.reached(asked, other.asked.at)
+                    {
                         continue;
                     }
                     if clash(other.wanted, held) {
-                        return Err(broken("12.7.3", "these locks can deadlock", "take locks in the same order on all ranks")
-                            .note(format!("it may wait for {}", self.mention(other.asked.at))));
+                        return Err(broken(
+                            "12.7.3",
+                            "these locks can deadlock",
+                            "take locks in the same order on all ranks",
+                        )
+                        .note(format!("it may wait for {}", self.mention(other.asked.at))));
                     }
                     seen.push(index);
                     reached.push(other.wanted);
                 }
             }
-            self.lock_order.retain(|old| (old.rank, old.held, old.wanted) != (rank, held, wanted));
-            self.lock_order.push(Nesting { rank, held, wanted, asked });
+            self.lock_order
+                .retain(|old| (old.rank, old.held, old.wanted) != (rank, held, wanted));
+            self.lock_order.push(Nesting {
+                rank,
+                held,
+                wanted,
+                asked,
+            });
         }
         Ok(())
     }
 
-    pub(super) fn unlock(&mut self, agent: Agent, window: WindowId, one: Option<i32>) -> Result<()> {
+    pub(super) fn unlock(
+        &mut self,
+        agent: Agent,
+        window: WindowId,
+        one: Option<i32>,
+    ) -> Result<()> {
         let (rank, now): (usize, Stamp) = (self.rank(agent), self.exit(agent));
         let epochs: Vec<usize> = self.epochs_of(rank, window, one)?;
         if self.part(rank, window).passive.all != one.is_none() {
-            return Err(broken("12.5.3", "this does not match the lock", "end `lock` with `unlock`, and `lock_all` with `unlock_all`"));
+            return Err(broken(
+                "12.5.3",
+                "this does not match the lock",
+                "end `lock` with `unlock`, and `lock_all` with `unlock_all`",
+            ));
         }
         self.flush(agent, window, one, true)?;
         self.publish(agent, window);
         for &index in &epochs {
             let epoch: &Epoch = &self.epochs[index];
-            let reached = |stamp: Stamp, other: &Epoch| self.trace.clocks.reached(stamp, other.asked.at);
+            let reached =
+                |stamp: Stamp, other: &Epoch| self.trace.clocks.reached(stamp, other.asked.at);
             if let Some(other) = (self.rivals(rank, (window, epoch.target, epoch.exclusive)))
                 .find(|other| reached(now, other) && !reached(epoch.asked, other))
             {
-                return Err(broken("12.7.3", "the lock is held while waiting for a rank that may be waiting for it", "unlock before the `barrier`")
-                    .note(format!("that is {}", self.mention(other.asked.at))));
+                return Err(broken(
+                    "12.7.3",
+                    "the lock is held while waiting for a rank that may be waiting for it",
+                    "unlock before the `barrier`",
+                )
+                .note(format!("that is {}", self.mention(other.asked.at))));
             }
             self.epochs[index].released = Some(now);
         }
@@ -210,17 +337,31 @@ impl Scheduler<'_> {
 
     fn epochs_of(&self, rank: usize, window: WindowId, one: Option<i32>) -> Result<Vec<usize>> {
         let epochs: Vec<usize> = match one {
-            Some(target) => Vec::from_iter(self.epoch_on(rank, window, self.member(rank, window, target)?)),
+            Some(target) => {
+                Vec::from_iter(self.epoch_on(rank, window, self.member(rank, window, target)?))
+            }
             None => self.part(rank, window).passive.held.clone(),
         };
-        if epochs.is_empty() { Err(no_lock()) } else { Ok(epochs) }
+        if epochs.is_empty() {
+            Err(no_lock())
+        } else {
+            Ok(epochs)
+        }
     }
 
-    pub(super) fn flush(&mut self, agent: Agent, window: WindowId, one: Option<i32>, remote: bool) -> Result<()> {
+    pub(super) fn flush(
+        &mut self,
+        agent: Agent,
+        window: WindowId,
+        one: Option<i32>,
+        remote: bool,
+    ) -> Result<()> {
         let (rank, now): (usize, Stamp) = (self.rank(agent), self.exit(agent));
         self.epochs_of(rank, window, one)?;
         let clocks = &self.trace.clocks;
-        let is_due = |call: &mut Open| one.is_none_or(|target| target == call.target) && clocks.reached(now, call.issued);
+        let is_due = |call: &mut Open| {
+            one.is_none_or(|target| target == call.target) && clocks.reached(now, call.issued)
+        };
         let part: &mut Part = &mut self.parts[rank][usize::from(window)];
         let mut calls: Vec<Open> = part.open.extract_if(.., is_due).collect();
         if remote {
@@ -231,7 +372,9 @@ impl Scheduler<'_> {
             match call.at_target {
                 Some(access) if remote => {
                     self.finish([access], now.at);
-                    let guard: Guard = self.trace.accesses[access].guard.expect("it was issued under a lock");
+                    let guard: Guard = self.trace.accesses[access]
+                        .guard
+                        .expect("it was issued under a lock");
                     let held: &mut Point = &mut self.epochs[guard.epoch as usize].held;
                     *held = if *held == Point::NEVER { now.at } else { *held };
                 }
@@ -251,5 +394,9 @@ impl Scheduler<'_> {
 }
 
 fn locked_and_exposed() -> Error {
-    broken("12.5.3", "the window may be locked and exposed at the same time", "put a `barrier` between the two kinds of epoch")
+    broken(
+        "12.5.3",
+        "the window may be locked and exposed at the same time",
+        "put a `barrier` between the two kinds of epoch",
+    )
 }

@@ -6,40 +6,80 @@ use crate::error::{Error, Result};
 use crate::model::access::{Access, Effect, Guard, Hints, Wakeup};
 use crate::model::clock::{Agent, Point, Stamp};
 use crate::program::layout::Layout;
-use crate::wire::instruction::{Call, Flavor, Instruction, Operand, PROC_NULL, RequestId, Rma, Target, TypeRef, Window};
+use crate::wire::instruction::{
+    Call, Flavor, Instruction, Operand, PROC_NULL, RequestId, Rma, Target, TypeRef, Window,
+};
 use crate::wire::types::{Family, Op, Type};
 use std::ops::Range;
 
 fn no_epoch() -> Error {
-    broken("12.5", "no epoch gives access to the target", "put it in an `epoch` block, or after `fence`, `start` or `lock`")
+    broken(
+        "12.5",
+        "no epoch gives access to the target",
+        "put it in an `epoch` block, or after `fence`, `start` or `lock`",
+    )
 }
 
 fn effect(call: &Call) -> Effect {
     match call {
         Call::Put { .. } => Effect::Write,
         Call::Get { .. } => Effect::Read,
-        _ => Effect::Atomic { op: call.op(), fetches: call.result().is_some() },
+        _ => Effect::Atomic {
+            op: call.op(),
+            fetches: call.result().is_some(),
+        },
     }
 }
 
 fn check_atomic(rma: &Rma, layout: &Layout) -> Result<()> {
-    let single: bool = matches!(rma.call, Call::FetchAndOp { .. } | Call::CompareAndSwap { .. });
-    if single && (rma.target.count != 1 || !matches!(rma.target.datatype, TypeRef::Basic(_)) || rma.request.is_some() || rma.large) {
-        return Err(broken("12.3.4", "this call takes one element of a predefined type, and has no other form", "use `get_accumulate`"));
+    let single: bool = matches!(
+        rma.call,
+        Call::FetchAndOp { .. } | Call::CompareAndSwap { .. }
+    );
+    if single
+        && (rma.target.count != 1
+            || !matches!(rma.target.datatype, TypeRef::Basic(_))
+            || rma.request.is_some()
+            || rma.large)
+    {
+        return Err(broken(
+            "12.3.4",
+            "this call takes one element of a predefined type, and has no other form",
+            "use `get_accumulate`",
+        ));
     }
     if matches!(rma.call, Call::Accumulate { op: Op::NoOp, .. }) {
-        return Err(broken("12.3.4", "`no_op` is only for calls that fetch", "use `get_accumulate`"));
+        return Err(broken(
+            "12.3.4",
+            "`no_op` is only for calls that fetch",
+            "use `get_accumulate`",
+        ));
     }
     let Some(element) = layout.runs.first().map(|run| run.element) else {
         return Ok(());
     };
     if layout.runs.iter().any(|run| run.element != element) {
-        return Err(broken("12.3.4", "an accumulate takes elements of one type", "drop `type` from the layout's fields"));
+        return Err(broken(
+            "12.3.4",
+            "an accumulate takes elements of one type",
+            "drop `type` from the layout's fields",
+        ));
     }
-    let swappable: bool = matches!(element.family(), Family::CInteger | Family::OtherInteger | Family::Logical | Family::Byte);
+    let swappable: bool = matches!(
+        element.family(),
+        Family::CInteger | Family::OtherInteger | Family::Logical | Family::Byte
+    );
     match rma.call.op() {
-        Some(op) if !op.takes(element) => Err(broken("6.9.2", format!("`{}` is not defined on `{}`", op.name(), element.name()), "choose another op or type, or `exclude` the pair")),
-        None if !swappable => Err(broken("12.3.4", format!("compare-and-swap does not take `{}`", element.name()), "use an integer type")),
+        Some(op) if !op.takes(element) => Err(broken(
+            "6.9.2",
+            format!("`{}` is not defined on `{}`", op.name(), element.name()),
+            "choose another op or type, or `exclude` the pair",
+        )),
+        None if !swappable => Err(broken(
+            "12.3.4",
+            format!("compare-and-swap does not take `{}`", element.name()),
+            "use an integer type",
+        )),
         _ => Ok(()),
     }
 }
@@ -47,36 +87,67 @@ fn check_atomic(rma: &Rma, layout: &Layout) -> Result<()> {
 impl Scheduler<'_> {
     fn layout(&self, rank: usize, datatype: TypeRef, count: i64) -> Result<Layout> {
         match datatype {
-            TypeRef::Null => Err(broken("12.3", "the datatype is null", "use it only in a step with `fails`")),
-            TypeRef::Derived(id) if self.freed_datatypes.contains(&(rank, id)) => Err(broken("5.1.9", "the datatype is freed", "drop `free_layouts`")),
+            TypeRef::Null => Err(broken(
+                "12.3",
+                "the datatype is null",
+                "use it only in a step with `fails`",
+            )),
+            TypeRef::Derived(id) if self.freed_datatypes.contains(&(rank, id)) => Err(broken(
+                "5.1.9",
+                "the datatype is freed",
+                "drop `free_layouts`",
+            )),
             _ => self.layouts[rank].repeated(datatype, count),
         }
     }
 
-    fn operand(&mut self, agent: Agent, operand: Operand, target: (&Layout, i32), effect: Effect) -> Result<Option<usize>> {
+    fn operand(
+        &mut self,
+        agent: Agent,
+        operand: Operand,
+        target: (&Layout, i32),
+        effect: Effect,
+    ) -> Result<Option<usize>> {
         let layout: Layout = self.layout(self.rank(agent), operand.datatype, operand.count)?;
         if layout.runs != target.0.runs && layout.signature() != target.0.signature() {
-            return Err(broken("12.3.1", "the origin and the target hold different elements", "give both sides the same number and types of elements"));
+            return Err(broken(
+                "12.3.1",
+                "the origin and the target hold different elements",
+                "give both sides the same number and types of elements",
+            ));
         }
         if effect == Effect::Write && layout.overlaps_itself() {
-            return Err(broken("12.3.2", "the result's layout overlaps itself", "give each element a place of its own"));
+            return Err(broken(
+                "12.3.2",
+                "the result's layout overlaps itself",
+                "give each element a place of its own",
+            ));
         }
         match operand.place {
             _ if layout.runs.is_empty() => Ok(None),
-            None => Err(broken("12.3", "the buffer is null, and the count is not 0", "use `count: 0`")),
+            None => Err(broken(
+                "12.3",
+                "the buffer is null, and the count is not 0",
+                "use `count: 0`",
+            )),
             Some(_) if target.1 == PROC_NULL => Ok(None),
             Some(place) => self.touch(agent, place, &layout.runs, effect).map(Some),
         }
     }
 
     pub(super) fn rma(&mut self, agent: Agent, rma: &Rma) -> Result<()> {
-        let (rank, target, effect): (usize, &Target, Effect) = (self.rank(agent), &rma.target, effect(&rma.call));
+        let (rank, target, effect): (usize, &Target, Effect) =
+            (self.rank(agent), &rma.target, effect(&rma.call));
         let layout: Layout = self.layout(rank, target.datatype, target.count)?;
         if matches!(effect, Effect::Atomic { .. }) {
             check_atomic(rma, &layout)?;
         }
         if effect != Effect::Read && layout.overlaps_itself() {
-            return Err(broken("12.3.1", "the target's layout overlaps itself", "give each element a place of its own"));
+            return Err(broken(
+                "12.3.1",
+                "the target's layout overlaps itself",
+                "give each element a place of its own",
+            ));
         }
         let compare: Option<Operand> = match rma.call {
             Call::CompareAndSwap { compare, .. } => Some(compare),
@@ -94,25 +165,51 @@ impl Scheduler<'_> {
         let issued: Point = self.exit(agent).at;
         if let Some(request) = rma.request {
             if self.part(rank, target.window).passive.held.is_empty() {
-                return Err(broken("12.3.5", "a request-based call needs a passive epoch", "use `lock` or `lock_all`"));
+                return Err(broken(
+                    "12.3.5",
+                    "a request-based call needs a passive epoch",
+                    "use `lock` or `lock_all`",
+                ));
             }
-            if self.requests.insert((rank, request), (issued, at_origin.clone())).is_some() {
-                return Err(broken("12.3.5", "its request is still in use", "`await` it first"));
+            if self
+                .requests
+                .insert((rank, request), (issued, at_origin.clone()))
+                .is_some()
+            {
+                return Err(broken(
+                    "12.3.5",
+                    "its request is still in use",
+                    "`await` it first",
+                ));
             }
         }
         if target.rank != PROC_NULL {
-            self.part_mut(rank, target.window).open.push(Open { target: target.rank, issued, at_origin, at_target });
+            self.part_mut(rank, target.window).open.push(Open {
+                target: target.rank,
+                issued,
+                at_origin,
+                at_target,
+            });
         }
         Ok(())
     }
 
     /// The access at the target, if any byte moves.
-    fn reach(&mut self, agent: Agent, target: &Target, layout: &Layout, effect: Effect) -> Result<Option<usize>> {
+    fn reach(
+        &mut self,
+        agent: Agent,
+        target: &Target,
+        layout: &Layout,
+        effect: Effect,
+    ) -> Result<Option<usize>> {
         let (rank, window) = (self.rank(agent), target.window);
         if target.rank == PROC_NULL {
             let part: &mut Part = self.part_mut(rank, window);
             part.active.fenced_out |= part.active.fence.is_some();
-            return match part.active.fenced_out || part.active.started.is_some() || !part.passive.held.is_empty() {
+            return match part.active.fenced_out
+                || part.active.started.is_some()
+                || !part.passive.held.is_empty()
+            {
                 true => Ok(None),
                 false => Err(no_epoch()),
             };
@@ -123,11 +220,23 @@ impl Scheduler<'_> {
             return Ok(None);
         }
         let offset: i64 = self.locate(owner, target, layout)?;
-        let misaligned = |run: &crate::program::layout::Run| (offset + run.offset) % run.element.alignment() as i64 != 0;
+        let misaligned = |run: &crate::program::layout::Run| {
+            (offset + run.offset) % run.element.alignment() as i64 != 0
+        };
         if matches!(effect, Effect::Atomic { .. }) && layout.runs.iter().any(misaligned) {
-            return Err(broken("12.3.4", "an atomic update of a misaligned element is not portable", "move `at` to a multiple of the type's size"));
+            return Err(broken(
+                "12.3.4",
+                "an atomic update of a misaligned element is not portable",
+                "move `at` to a multiple of the type's size",
+            ));
         }
-        let index: usize = self.add_access(agent, self.window_block(owner, window), offset, &layout.runs, effect);
+        let index: usize = self.add_access(
+            agent,
+            self.window_block(owner, window),
+            offset,
+            &layout.runs,
+            effect,
+        );
         let hints: Hints = self.part(rank, window).hints;
         let access: &mut Access = &mut self.trace.accesses[index];
         access.start = self.trace.clocks.join(access.start, gate);
@@ -136,14 +245,30 @@ impl Scheduler<'_> {
     }
 
     /// What must be over before the call can land, and the lock that it holds.
-    fn admit(&mut self, agent: Agent, target: &Target, owner: usize, effect: Effect) -> Result<(Stamp, Option<Guard>)> {
+    fn admit(
+        &mut self,
+        agent: Agent,
+        target: &Target,
+        owner: usize,
+        effect: Effect,
+    ) -> Result<(Stamp, Option<Guard>)> {
         let (rank, window) = (self.rank(agent), target.window);
         if let Some(epoch) = self.epoch_on(rank, window, owner) {
             return Ok((self.epochs[epoch].asked, Some(self.guard(epoch))));
         }
         let part: &Part = self.part(rank, window);
-        let gate: Gate = match (&part.active.started, part.active.fence, self.part(owner, window).active.fence) {
-            (Some(targets), ..) => targets.iter().find(|(to, _)| *to == owner).ok_or_else(no_epoch)?.1,
+        let gate: Gate = match (
+            &part.active.started,
+            part.active.fence,
+            self.part(owner, window).active.fence,
+        ) {
+            (Some(targets), ..) => {
+                targets
+                    .iter()
+                    .find(|(to, _)| *to == owner)
+                    .ok_or_else(no_epoch)?
+                    .1
+            }
             (None, Some(_), Some(gate)) => {
                 self.check_unlocked(owner, window, gate.stamp)?;
                 self.part_mut(rank, window).active.fenced_out = true;
@@ -153,7 +278,12 @@ impl Scheduler<'_> {
             _ => return Err(no_epoch()),
         };
         if gate.asserts.noput && effect.writes() {
-            return Err(broken("12.5.5", "the target asserted `noput`", "drop the assertion").note(format!("that is {}", self.mention(gate.stamp.at))));
+            return Err(broken(
+                "12.5.5",
+                "the target asserted `noput`",
+                "drop the assertion",
+            )
+            .note(format!("that is {}", self.mention(gate.stamp.at))));
         }
         Ok((gate.stamp, None))
     }
@@ -161,28 +291,47 @@ impl Scheduler<'_> {
     /// The offset of the call's displacement in the target's block.
     fn locate(&self, owner: usize, target: &Target, layout: &Layout) -> Result<i64> {
         let window: &Window = &self.program.ranks[owner].windows[usize::from(target.window)];
-        let offset: i64 = window.base as i64 + target.disp.saturating_mul(window.disp_unit).min(1 << 60);
+        let offset: i64 =
+            window.base as i64 + target.disp.saturating_mul(window.disp_unit).min(1 << 60);
         let span: Range<i64> = layout.span();
-        let holds = |start: usize, len: usize| target.disp >= 0 && offset + span.start >= start as i64 && offset + span.end <= (start + len) as i64;
+        let holds = |start: usize, len: usize| {
+            target.disp >= 0
+                && offset + span.start >= start as i64
+                && offset + span.end <= (start + len) as i64
+        };
         if window.flavor == Flavor::Dynamic {
             let mut regions = self.part(owner, target.window).regions.iter();
             return match regions.any(|&(start, len, optional)| !optional && holds(start, len)) {
                 true => Ok(offset),
-                false => Err(broken("12.2.4", "it does not lie in one region that is sure to be attached", "`attach` the region, then add a `barrier`")),
+                false => Err(broken(
+                    "12.2.4",
+                    "it does not lie in one region that is sure to be attached",
+                    "`attach` the region, then add a `barrier`",
+                )),
             };
         }
         // Guard bytes inside a window are not for cases to use.
         let guards: usize = self.program.leads[owner][usize::from(target.window)];
         match holds(guards, window.block - 2 * guards) {
             true => Ok(offset),
-            false => Err(broken("12.3.1", format!("it reaches outside the window of rank {}", target.rank), "lower `at` or `count`, or raise the window's `count`")),
+            false => Err(broken(
+                "12.3.1",
+                format!("it reaches outside the window of rank {}", target.rank),
+                "lower `at` or `count`, or raise the window's `count`",
+            )),
         }
     }
 
     pub(super) fn complete_requests(&mut self, agent: Agent, requests: &[RequestId]) -> Result<()> {
         for &request in requests {
-            let (_, accesses) = (self.requests.remove(&(self.rank(agent), request)))
-                .ok_or_else(|| broken("12.3.5", "there is no such open request", "await each request once"))?;
+            let (_, accesses) =
+                (self.requests.remove(&(self.rank(agent), request))).ok_or_else(|| {
+                    broken(
+                        "12.3.5",
+                        "there is no such open request",
+                        "await each request once",
+                    )
+                })?;
             self.finish(accesses, self.exit(agent).at);
         }
         Ok(())
@@ -193,10 +342,16 @@ impl Scheduler<'_> {
         let mut polls: Vec<(Agent, Target, Vec<usize>)> = Vec::new();
         for agent in 0..self.threads.len() as Agent {
             if let Some(&Instruction::Poll { target, .. }) = self.next(agent) {
-                polls.push((agent, target, self.writers(agent, &target).map_err(|error| self.blame(agent, error))?));
+                polls.push((
+                    agent,
+                    target,
+                    self.writers(agent, &target)
+                        .map_err(|error| self.blame(agent, error))?,
+                ));
             }
         }
-        let Some((agent, target, writers)) = polls.into_iter().min_by_key(|poll| poll.2.is_empty()) else {
+        let Some((agent, target, writers)) = polls.into_iter().min_by_key(|poll| poll.2.is_empty())
+        else {
             return Ok(false);
         };
         let exit: Point = self.exit(agent).at;
@@ -205,8 +360,13 @@ impl Scheduler<'_> {
             self.trace.accesses[writer].done = self.entry(agent).at;
         }
         let layout: Layout = self.layout(self.rank(agent), target.datatype, 1)?;
-        let effect: Effect = Effect::Atomic { op: Some(Op::NoOp), fetches: true };
-        let poll: Option<usize> = self.reach(agent, &target, &layout, effect).map_err(|error| self.blame(agent, error))?;
+        let effect: Effect = Effect::Atomic {
+            op: Some(Op::NoOp),
+            fetches: true,
+        };
+        let poll: Option<usize> = self
+            .reach(agent, &target, &layout, effect)
+            .map_err(|error| self.blame(agent, error))?;
         let poll: usize = poll.expect("a poll reads one element");
         self.finish([poll], exit);
         self.trace.wakeups.push(Wakeup { poll, writers });
@@ -219,19 +379,32 @@ impl Scheduler<'_> {
         let (rank, now): (usize, Stamp) = (self.rank(agent), self.entry(agent));
         let owner: usize = self.member(rank, target.window, target.rank)?;
         if self.epoch_on(rank, target.window, owner).is_none() {
-            return Err(broken("12.5.4", "`until` flushes, so it needs a passive epoch", "use `lock` or `lock_all`"));
+            return Err(broken(
+                "12.5.4",
+                "`until` flushes, so it needs a passive epoch",
+                "use `lock` or `lock_all`",
+            ));
         }
         let layout: Layout = self.layout(rank, target.datatype, 1)?;
-        if layout.runs.iter().any(|run| run.element.has_padding() || run.element == Type::Char) {
+        if layout
+            .runs
+            .iter()
+            .any(|run| run.element.has_padding() || run.element == Type::Char)
+        {
             return Err(Error::new("`until` cannot compare this type").help("poll an integer"));
         }
-        let (block, byte) = (self.window_block(owner, target.window), self.locate(owner, target, &layout)? as usize);
+        let (block, byte) = (
+            self.window_block(owner, target.window),
+            self.locate(owner, target, &layout)? as usize,
+        );
         let is_awaited = |access: &Access| {
             matches!(access.effect, Effect::Atomic { .. })
                 && access.effect.writes()
                 && self.trace.touches(access, block, byte)
                 && !self.trace.clocks.reached(now, access.done)
         };
-        Ok((0..self.trace.accesses.len()).filter(|&index| is_awaited(&self.trace.accesses[index])).collect())
+        Ok((0..self.trace.accesses.len())
+            .filter(|&index| is_awaited(&self.trace.accesses[index]))
+            .collect())
     }
 }

@@ -50,14 +50,19 @@ impl<'a> Simulation<'a> {
             memory: Contents::of(&vetted.trace, &vetted.contention),
             numbers: Vec::new(),
             kept: FxHashMap::default(),
-            witness: Witness { digests: vec![Digest::default(); ranks], checks: 0 },
+            witness: Witness {
+                digests: vec![Digest::default(); ranks],
+                checks: 0,
+            },
             witnessed: vec![Vec::new(); ranks],
             mismatch: None,
             predicted: vec![Vec::new(); ranks],
         };
         simulation.prepare();
         for event in &vetted.trace.events {
-            (simulation.execute(event)).map_err(|error| describe::refusal(vetted.program, event.rank, event.instruction, error))?;
+            (simulation.execute(event)).map_err(|error| {
+                describe::refusal(vetted.program, event.rank, event.instruction, error)
+            })?;
             if simulation.mismatch.is_some() {
                 return Ok(simulation);
             }
@@ -80,7 +85,10 @@ impl<'a> Simulation<'a> {
 
     /// A prediction has no observation to follow a link to.
     fn forget_order(&self, access: &Access, packed: &mut Packed) {
-        if matches!(self.purpose, Purpose::Predict) && !std::mem::take(&mut packed.links).is_empty() && (access.remote || access.concurrent) {
+        if matches!(self.purpose, Purpose::Predict)
+            && !std::mem::take(&mut packed.links).is_empty()
+            && (access.remote || access.concurrent)
+        {
             packed.loosen();
         }
     }
@@ -96,42 +104,95 @@ impl<'a> Simulation<'a> {
     fn forget_winner(&mut self, access: &Access) {
         let commutes: bool = matches!(access.effect, Effect::Atomic { op: Some(op), .. } if op != Op::Replace)
             && !access.guard.is_some_and(|guard| guard.exclusive);
-        if !matches!(self.purpose, Purpose::Predict) || !(access.concurrent || (access.remote && !commutes)) || (commutes && !self.has_exclusive_locks(access.block)) {
+        if !matches!(self.purpose, Purpose::Predict)
+            || !(access.concurrent || (access.remote && !commutes))
+            || (commutes && !self.has_exclusive_locks(access.block))
+        {
             return;
         }
         let runs: &[Run] = self.trace().runs(access);
         let contents: &mut Contents = &mut self.memory[access.block];
-        let cells: Vec<Range<usize>> = contents.cells.iter().map(|cell| cell.bytes.clone()).collect();
-        for cell in cells.into_iter().filter(|cell| runs.iter().any(|run| run.bytes().start < cell.end && cell.start < run.bytes().end)) {
+        let cells: Vec<Range<usize>> = contents
+            .cells
+            .iter()
+            .map(|cell| cell.bytes.clone())
+            .collect();
+        for cell in cells.into_iter().filter(|cell| {
+            runs.iter()
+                .any(|run| run.bytes().start < cell.end && cell.start < run.bytes().end)
+        }) {
             contents.loosen(cell);
         }
     }
 
     fn has_exclusive_locks(&self, block: usize) -> bool {
-        let is_exclusive = |access: &Access| access.remote && access.guard.is_some_and(|guard| guard.exclusive);
-        self.trace().accesses.iter().any(|access| access.block == block && is_exclusive(access))
+        let is_exclusive =
+            |access: &Access| access.remote && access.guard.is_some_and(|guard| guard.exclusive);
+        self.trace()
+            .accesses
+            .iter()
+            .any(|access| access.block == block && is_exclusive(access))
     }
 
     fn execute(&mut self, event: &Event) -> Result<()> {
         let first: usize = event.accesses.start;
         match self.vetted.program.ranks[event.rank].instructions[event.instruction] {
-            Instruction::Rma(ref rma) if !event.accesses.is_empty() => self.rma(&rma.call, event.accesses.clone()),
-            Instruction::Fill { place, element, count, pattern, seed } => {
-                let (len, contents): (usize, &mut Contents) = (count * element.extent(), &mut self.memory[self.vetted.trace.accesses[first].block]);
+            Instruction::Rma(ref rma) if !event.accesses.is_empty() => {
+                self.rma(&rma.call, event.accesses.clone())
+            }
+            Instruction::Fill {
+                place,
+                element,
+                count,
+                pattern,
+                seed,
+            } => {
+                let (len, contents): (usize, &mut Contents) = (
+                    count * element.extent(),
+                    &mut self.memory[self.vetted.trace.accesses[first].block],
+                );
                 if contents.is_plain() {
-                    pattern::fill(&mut contents.bytes[place.offset..][..len], element, pattern, seed);
+                    pattern::fill(
+                        &mut contents.bytes[place.offset..][..len],
+                        element,
+                        pattern,
+                        seed,
+                    );
                     return Ok(());
                 }
                 let mut bytes: Vec<u8> = vec![0; len];
                 pattern::fill(&mut bytes, element, pattern, seed);
-                self.write(first, &Packed { bytes, ..Packed::default() })
+                self.write(
+                    first,
+                    &Packed {
+                        bytes,
+                        ..Packed::default()
+                    },
+                )
             }
-            Instruction::Write { ref bytes, .. } => self.write(first, &Packed { bytes: bytes.clone(), ..Packed::default() }),
-            Instruction::Copy { .. } => self.read(first).and_then(|packed| self.write(first + 1, &packed)),
+            Instruction::Write { ref bytes, .. } => self.write(
+                first,
+                &Packed {
+                    bytes: bytes.clone(),
+                    ..Packed::default()
+                },
+            ),
+            Instruction::Copy { .. } => self
+                .read(first)
+                .and_then(|packed| self.write(first + 1, &packed)),
             Instruction::Compute { op, element, .. } => {
-                let (with, mut into): (Packed, Packed) = (self.read(first)?.settled()?, self.read(first + 1)?.settled()?);
-                if element.scalars().1.is_some() || !op.apply(element.scalars().0, &mut into.bytes, &with.bytes) {
-                    return Err(Error::new(format!("a rank cannot compute with `{}`", element.name())).help("use an integer, `float` or `double`"));
+                let (with, mut into): (Packed, Packed) = (
+                    self.read(first)?.settled()?,
+                    self.read(first + 1)?.settled()?,
+                );
+                if element.scalars().1.is_some()
+                    || !op.apply(element.scalars().0, &mut into.bytes, &with.bytes)
+                {
+                    return Err(Error::new(format!(
+                        "a rank cannot compute with `{}`",
+                        element.name()
+                    ))
+                    .help("use an integer, `float` or `double`"));
                 }
                 if with.loose.contains(&true) || into.loose.contains(&true) {
                     into.loosen();
@@ -139,7 +200,11 @@ impl<'a> Simulation<'a> {
                 self.write(first + 2, &into)
             }
             Instruction::Poll { ref until, .. } => self.poll(first, until),
-            Instruction::Observe { place, len, element } => self.observe(event, place.offset..place.offset + len, element),
+            Instruction::Observe {
+                place,
+                len,
+                element,
+            } => self.observe(event, place.offset..place.offset + len, element),
             ref other if other.observes() => self.answer(event),
             _ => Ok(()),
         }
@@ -154,32 +219,56 @@ impl<'a> Simulation<'a> {
             }
             return self.write(last, &packed);
         }
-        let target: usize = if call.result().is_some() { last - 1 } else { last };
-        let sources: Vec<Packed> = (first..target).map(|source| self.read(source)?.settled()).collect::<Result<_>>()?;
+        let target: usize = if call.result().is_some() {
+            last - 1
+        } else {
+            last
+        };
+        let sources: Vec<Packed> = (first..target)
+            .map(|source| self.read(source)?.settled())
+            .collect::<Result<_>>()?;
         let old: Packed = self.update(target, call, &sources)?;
-        if call.result().is_some() { self.write(last, &old) } else { Ok(()) }
+        if call.result().is_some() {
+            self.write(last, &old)
+        } else {
+            Ok(())
+        }
     }
 
     /// Applies an atomic call to its target, and returns what was there.
     fn update(&mut self, index: usize, call: &Call, sources: &[Packed]) -> Result<Packed> {
         let access: &Access = &self.trace().accesses[index];
         let runs: &[Run] = self.trace().runs(access);
-        let (element, contents): (Type, &mut Contents) = (runs[0].element, &mut self.memory[access.block]);
+        let (element, contents): (Type, &mut Contents) =
+            (runs[0].element, &mut self.memory[access.block]);
         let mut old: Packed = contents.peek(runs)?;
         old.links = contents.record_all(index, runs, |part| match (call.op(), sources) {
             (Some(op), [origin]) => Change::Reduce(op, element, origin.bytes[part].into()),
-            (None, [new, compare]) => Change::Swap { compare: compare.bytes[part.clone()].into(), new: new.bytes[part].into() },
+            (None, [new, compare]) => Change::Swap {
+                compare: compare.bytes[part.clone()].into(),
+                new: new.bytes[part].into(),
+            },
             _ => Change::None,
         })?;
         if let Some(origin) = sources.first() {
-            let mut new: Packed = Packed { bytes: old.bytes.clone(), ..Packed::default() };
+            let mut new: Packed = Packed {
+                bytes: old.bytes.clone(),
+                ..Packed::default()
+            };
             let accuracy: Accuracy = match call.op() {
                 Some(op) => reduce(op, element, &mut new.bytes, &origin.bytes),
-                None if old.bytes == sources[1].bytes => reduce(Op::Replace, element, &mut new.bytes, &origin.bytes),
+                None if old.bytes == sources[1].bytes => {
+                    reduce(Op::Replace, element, &mut new.bytes, &origin.bytes)
+                }
                 None => Accuracy::Exact,
             };
-            let inputs = sources.iter().chain((call.op() != Some(Op::Replace)).then_some(&old));
-            for (at, _) in inputs.flat_map(|input| input.loose.iter().enumerate()).filter(|&(at, &loose)| loose && !element.is_padding(at % element.extent())) {
+            let inputs = sources
+                .iter()
+                .chain((call.op() != Some(Op::Replace)).then_some(&old));
+            for (at, _) in inputs
+                .flat_map(|input| input.loose.iter().enumerate())
+                .filter(|&(at, &loose)| loose && !element.is_padding(at % element.extent()))
+            {
                 new.loose.resize(new.bytes.len(), false);
                 new.loose[at - at % element.extent()..][..element.extent()].fill(true);
             }
@@ -196,10 +285,16 @@ impl<'a> Simulation<'a> {
 
     /// A poll orders only after updates without which the awaited value cannot be there.
     fn check_wakeup(&self, index: usize, call: &Call, old: &[u8], new: &[u8]) -> Result<()> {
-        for wakeup in self.trace().wakeups.iter().filter(|wakeup| wakeup.writers.contains(&index)) {
+        for wakeup in self
+            .trace()
+            .wakeups
+            .iter()
+            .filter(|wakeup| wakeup.writers.contains(&index))
+        {
             let element: Type = self.trace().runs(&self.trace().accesses[index])[0].element;
             let read = |bytes: &[u8]| Number::read(element.scalars().0, bytes);
-            let rises: bool = call.op() == Some(Op::Sum) && compare(read(old), read(new)) == Some(Ordering::Less);
+            let rises: bool =
+                call.op() == Some(Op::Sum) && compare(read(old), read(new)) == Some(Ordering::Less);
             if old.len() != element.extent() || old == new || (wakeup.writers.len() > 1 && !rises) {
                 return Err(Error::new("`until` cannot tell whether this update has happened").help("wait for one update of one element that changes it, or for sums of positive numbers"));
             }
@@ -213,16 +308,28 @@ impl<'a> Simulation<'a> {
         self.witness.checks += 1;
         match held.bytes == until || !matches!(self.purpose, Purpose::Vet) {
             true => Ok(()),
-            false => Err(Error::new("the element does not end up with the value that it waits for").help("correct `equals`, or the steps that update the element")),
+            false => Err(Error::new(
+                "the element does not end up with the value that it waits for",
+            )
+            .help("correct `equals`, or the steps that update the element")),
         }
     }
 }
 
 fn check_accuracy(accuracy: Accuracy, concurrent: bool, element: Type) -> Result<()> {
     match accuracy {
-        Accuracy::Undefined if !element.scalars().0.is_float() => Err(Error::new("a signed integer overflows, which C leaves undefined").help("use smaller values, or an unsigned type")),
-        Accuracy::Undefined => Err(Error::new("the result is not exact, so MPIs may differ on it").help("use small whole numbers, or binary fractions such as 0.25")),
-        Accuracy::Fragile | Accuracy::Rounded if concurrent => Err(Error::new("the result may round, so it depends on the order of concurrent calls").help("use small whole numbers, or binary fractions such as 0.25")),
+        Accuracy::Undefined if !element.scalars().0.is_float() => Err(Error::new(
+            "a signed integer overflows, which C leaves undefined",
+        )
+        .help("use smaller values, or an unsigned type")),
+        Accuracy::Undefined => Err(
+            Error::new("the result is not exact, so MPIs may differ on it")
+                .help("use small whole numbers, or binary fractions such as 0.25"),
+        ),
+        Accuracy::Fragile | Accuracy::Rounded if concurrent => Err(Error::new(
+            "the result may round, so it depends on the order of concurrent calls",
+        )
+        .help("use small whole numbers, or binary fractions such as 0.25")),
         _ => Ok(()),
     }
 }

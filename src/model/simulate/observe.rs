@@ -37,18 +37,30 @@ impl<'a> Simulation<'a> {
             let number = |instruction: &Instruction| -> (u32, u32) {
                 let (before, observes): ((u32, u32), bool) = (count, instruction.observes());
                 count.0 += u32::from(observes);
-                count.1 += u32::from(observes && !matches!(instruction, Instruction::Observe { .. }));
+                count.1 +=
+                    u32::from(observes && !matches!(instruction, Instruction::Observe { .. }));
                 before
             };
-            self.numbers.push(program.instructions.iter().map(number).collect());
+            self.numbers
+                .push(program.instructions.iter().map(number).collect());
             if matches!(self.purpose, Purpose::Predict) {
-                self.predicted[rank] = vec![Expected::Bytes { bytes: Vec::new(), fixed: Vec::new() }; count.0 as usize];
+                self.predicted[rank] = vec![
+                    Expected::Bytes {
+                        bytes: Vec::new(),
+                        fixed: Vec::new()
+                    };
+                    count.0 as usize
+                ];
             }
         }
         for expectation in &self.vetted.program.expectations {
             match expectation {
-                &Expectation::Bytes { rank, instruction, .. } => _ = self.kept.insert((rank, instruction), Vec::new()),
-                Expectation::Distinct(all) => self.kept.extend(all.iter().map(|&key| (key, Vec::new()))),
+                &Expectation::Bytes {
+                    rank, instruction, ..
+                } => _ = self.kept.insert((rank, instruction), Vec::new()),
+                Expectation::Distinct(all) => {
+                    self.kept.extend(all.iter().map(|&key| (key, Vec::new())))
+                }
             }
         }
     }
@@ -59,22 +71,38 @@ impl<'a> Simulation<'a> {
 
     fn observed(&self, event: &Event) -> Result<Option<&'a Observation>> {
         match self.purpose {
-            Purpose::Judge(all) => all[event.rank].get(self.number(event)).map(Some).ok_or_else(garbled),
+            Purpose::Judge(all) => all[event.rank]
+                .get(self.number(event))
+                .map(Some)
+                .ok_or_else(garbled),
             _ => Ok(None),
         }
     }
 
-    fn fail(&mut self, (rank, instruction): (usize, usize), what: &str, cause: Option<(usize, usize)>) {
-        let step = |(rank, instruction): (usize, usize)| describe::step(self.vetted.program, rank, instruction);
+    fn fail(
+        &mut self,
+        (rank, instruction): (usize, usize),
+        what: &str,
+        cause: Option<(usize, usize)>,
+    ) {
+        let step = |(rank, instruction): (usize, usize)| {
+            describe::step(self.vetted.program, rank, instruction)
+        };
         let mut message: String = format!("{what}\nseen after {}", step((rank, instruction)));
         if let Some(cause) = cause {
             message += &format!("\nlast written by {}", step(cause));
         }
-        self.mismatch.get_or_insert(Mismatch { rank, instruction, message, cause });
+        self.mismatch.get_or_insert(Mismatch {
+            rank,
+            instruction,
+            message,
+            cause,
+        });
     }
 
     pub(super) fn answer(&mut self, event: &Event) -> Result<()> {
-        let rule: &Rule = &self.vetted.rules[event.rank][self.numbers[event.rank][event.instruction].1 as usize];
+        let rule: &Rule =
+            &self.vetted.rules[event.rank][self.numbers[event.rank][event.instruction].1 as usize];
         self.witness.checks += 1;
         match (self.purpose, self.observed(event)?) {
             (_, Some(Observation::Answer(answer))) => {
@@ -87,13 +115,20 @@ impl<'a> Simulation<'a> {
                 let number: usize = self.number(event);
                 self.predicted[event.rank][number] = Expected::Answer(rule.clone());
             }
-            (Purpose::Witness, _) => self.witnessed[event.rank].push(Observation::Answer(rule.example())),
+            (Purpose::Witness, _) => {
+                self.witnessed[event.rank].push(Observation::Answer(rule.example()))
+            }
             _ => self.witness.digests[event.rank].add_answer(&rule.example()),
         }
         Ok(())
     }
 
-    pub(super) fn observe(&mut self, event: &Event, bytes: Range<usize>, element: Type) -> Result<()> {
+    pub(super) fn observe(
+        &mut self,
+        event: &Event,
+        bytes: Range<usize>,
+        element: Type,
+    ) -> Result<()> {
         let (index, number): (usize, usize) = (event.accesses.start, self.number(event));
         let access: &Access = &self.trace().accesses[index];
         let found: Option<&[u8]> = match self.observed(event)? {
@@ -104,23 +139,34 @@ impl<'a> Simulation<'a> {
         let contended: bool = self.follow_links(index, &bytes, found)?;
         self.witness.checks += bytes.len().div_ceil(element.extent()) as u64;
         let contents: &Contents = &self.memory[access.block];
-        let (expected, loose): (&[u8], &[bool]) = (&contents.bytes[bytes.clone()], contents.loose.get(bytes.clone()).unwrap_or_default());
+        let (expected, loose): (&[u8], &[bool]) = (
+            &contents.bytes[bytes.clone()],
+            contents.loose.get(bytes.clone()).unwrap_or_default(),
+        );
         if let Some(kept) = self.kept.get_mut(&(event.rank, event.instruction)) {
             *kept = found.unwrap_or(expected).to_vec();
         }
         let is_firm = |at: usize| loose.get(at) != Some(&true);
         match (self.purpose, found) {
             (_, Some(found)) if found != expected => {
-                let wrong: Vec<Range<usize>> = stretches(found.len(), |at| found[at] != expected[at] && is_firm(at));
+                let wrong: Vec<Range<usize>> =
+                    stretches(found.len(), |at| found[at] != expected[at] && is_firm(at));
                 if !wrong.is_empty() {
                     self.report(event, &bytes, element, found, &wrong);
                 }
             }
             (Purpose::Predict, _) => {
-                let fixed: Vec<Range<usize>> = stretches(bytes.len(), |at| is_firm(at) && !(contended && access.concurrent));
-                self.predicted[event.rank][number] = Expected::Bytes { bytes: expected.to_vec(), fixed };
+                let fixed: Vec<Range<usize>> = stretches(bytes.len(), |at| {
+                    is_firm(at) && !(contended && access.concurrent)
+                });
+                self.predicted[event.rank][number] = Expected::Bytes {
+                    bytes: expected.to_vec(),
+                    fixed,
+                };
             }
-            (Purpose::Witness, _) => self.witnessed[event.rank].push(Observation::Bytes(expected.to_vec())),
+            (Purpose::Witness, _) => {
+                self.witnessed[event.rank].push(Observation::Bytes(expected.to_vec()))
+            }
             (Purpose::Vet, _) => self.witness.digests[event.rank].add_bytes(expected),
             _ => {}
         }
@@ -128,15 +174,24 @@ impl<'a> Simulation<'a> {
     }
 
     /// Where bytes came from a cell, takes them as found and leaves them to that cell's search.
-    fn follow_links(&mut self, index: usize, bytes: &Range<usize>, found: Option<&[u8]>) -> Result<bool> {
+    fn follow_links(
+        &mut self,
+        index: usize,
+        bytes: &Range<usize>,
+        found: Option<&[u8]>,
+    ) -> Result<bool> {
         let access: &Access = &self.trace().accesses[index];
         let contents: &mut Contents = &mut self.memory[access.block];
         if contents.links.is_empty() && contents.cells.is_empty() {
             return Ok(false);
         }
         let mut links: Vec<(usize, Link)> = contents.take_links(bytes);
-        let own: Vec<Link> = contents.record_all(index, self.vetted.trace.runs(access), |_| Change::None)?;
-        links.extend(own.into_iter().map(|link| (bytes.start + link.offset, link)));
+        let own: Vec<Link> =
+            contents.record_all(index, self.vetted.trace.runs(access), |_| Change::None)?;
+        links.extend(
+            own.into_iter()
+                .map(|link| (bytes.start + link.offset, link)),
+        );
         for &(start, link) in &links {
             if let Some(seen) = found.map(|found| &found[start - bytes.start..][..link.len]) {
                 self.memory[access.block].bytes[start..][..link.len].copy_from_slice(seen);
@@ -146,20 +201,43 @@ impl<'a> Simulation<'a> {
         Ok(!links.is_empty())
     }
 
-    fn report(&mut self, event: &Event, bytes: &Range<usize>, element: Type, found: &[u8], wrong: &[Range<usize>]) {
+    fn report(
+        &mut self,
+        event: &Event,
+        bytes: &Range<usize>,
+        element: Type,
+        found: &[u8],
+        wrong: &[Range<usize>],
+    ) {
         let (trace, index) = (self.trace(), event.accesses.start);
         let block: usize = trace.accesses[index].block;
         let byte: usize = bytes.start + wrong[0].start;
-        let writer: Option<&Access> = (trace.accesses[..index].iter().rev())
-            .find(|access| access.effect.writes() && access.effect != crate::model::access::Effect::Map && trace.touches(access, block, byte));
+        let writer: Option<&Access> = (trace.accesses[..index].iter().rev()).find(|access| {
+            access.effect.writes()
+                && access.effect != crate::model::access::Effect::Map
+                && trace.touches(access, block, byte)
+        });
         // The writer's own elements say best where the value begins and how to read it.
-        let run = writer.and_then(|writer| trace.runs(writer).iter().find(|run| run.bytes().contains(&byte)));
-        let (origin, mut element): (usize, Type) = run.filter(|run| run.element != Type::Byte).map_or((bytes.start, element), |run| (run.bytes().start, run.element));
+        let run = writer.and_then(|writer| {
+            trace
+                .runs(writer)
+                .iter()
+                .find(|run| run.bytes().contains(&byte))
+        });
+        let (origin, mut element): (usize, Type) = run
+            .filter(|run| run.element != Type::Byte)
+            .map_or((bytes.start, element), |run| {
+                (run.bytes().start, run.element)
+            });
         let mut start: usize = byte - (byte - origin) % element.extent();
         if start < bytes.start || start + element.extent() > bytes.end {
             (start, element) = (byte, Type::Byte);
         }
-        let elements: FxHashSet<usize> = wrong.iter().flat_map(Range::clone).map(|at| at / element.extent()).collect();
+        let elements: FxHashSet<usize> = wrong
+            .iter()
+            .flat_map(Range::clone)
+            .map(|at| at / element.extent())
+            .collect();
         let what: String = format!(
             "{}: expected {}, found {} ({} of {} `{}` elements differ)",
             describe::byte(self.vetted.program, &trace.blocks[block], start, element),
@@ -169,7 +247,11 @@ impl<'a> Simulation<'a> {
             bytes.len().div_ceil(element.extent()),
             element.name(),
         );
-        self.fail((event.rank, event.instruction), &what, writer.map(|writer| (writer.rank, writer.instruction())));
+        self.fail(
+            (event.rank, event.instruction),
+            &what,
+            writer.map(|writer| (writer.rank, writer.instruction())),
+        );
     }
 
     pub(super) fn check_cells(&mut self) -> Result<()> {
@@ -191,12 +273,23 @@ impl<'a> Simulation<'a> {
         let step: &Move = &cell.moves[stuck.index];
         let access: &Access = &self.trace().accesses[step.access];
         let seen: &[u8] = step.seen.as_deref().unwrap_or(&stuck.held);
-        let element: Type = if seen.len().is_multiple_of(cell.element.extent()) { cell.element } else { Type::Byte };
-        let differs: usize = (0..seen.len()).find(|&at| seen[at] != stuck.held[at]).unwrap_or(0);
+        let element: Type = if seen.len().is_multiple_of(cell.element.extent()) {
+            cell.element
+        } else {
+            Type::Byte
+        };
+        let differs: usize = (0..seen.len())
+            .find(|&at| seen[at] != stuck.held[at])
+            .unwrap_or(0);
         let at: usize = differs - differs % element.extent();
         let what: String = format!(
             "{}: no order of the concurrent calls explains the values; in the best one, expected {}, found {}",
-            describe::byte(self.vetted.program, &self.trace().blocks[block], cell.bytes.start + step.bytes.start + at, element),
+            describe::byte(
+                self.vetted.program,
+                &self.trace().blocks[block],
+                cell.bytes.start + step.bytes.start + at,
+                element
+            ),
             show(element, &stuck.held[at..]),
             show(element, &seen[at..]),
         );
@@ -212,19 +305,41 @@ impl<'a> Simulation<'a> {
 
     fn disagreement(&self, expectation: &Expectation) -> Option<((usize, usize), String)> {
         match expectation {
-            Expectation::Bytes { rank, instruction, bytes } => {
+            Expectation::Bytes {
+                rank,
+                instruction,
+                bytes,
+            } => {
                 let key: (usize, usize) = (*rank, *instruction);
                 let (element, held): (Type, &[u8]) = (self.element_at(key), &self.kept[&key]);
-                let differs: usize = (0..held.len()).find(|&at| held[at] != bytes[at] && !element.is_padding(at % element.extent()))?;
+                let differs: usize = (0..held.len()).find(|&at| {
+                    held[at] != bytes[at] && !element.is_padding(at % element.extent())
+                })?;
                 let at: usize = differs - differs % element.extent();
-                Some((key, format!("element {} is {}, not {}", at / element.extent(), show(element, &held[at..]), show(element, &bytes[at..]))))
+                Some((
+                    key,
+                    format!(
+                        "element {} is {}, not {}",
+                        at / element.extent(),
+                        show(element, &held[at..]),
+                        show(element, &bytes[at..])
+                    ),
+                ))
             }
             Expectation::Distinct(all) => {
                 let mut seen: FxHashSet<String> = FxHashSet::default();
                 all.iter().find_map(|&key| {
                     let element: Type = self.element_at(key);
-                    let mut values = self.kept[&key].chunks_exact(element.extent()).map(|value| show(element, value));
-                    Some((key, format!("the value {} occurs twice", values.find(|value| !seen.insert(value.clone()))?)))
+                    let mut values = self.kept[&key]
+                        .chunks_exact(element.extent())
+                        .map(|value| show(element, value));
+                    Some((
+                        key,
+                        format!(
+                            "the value {} occurs twice",
+                            values.find(|value| !seen.insert(value.clone()))?
+                        ),
+                    ))
                 })
             }
         }
@@ -234,11 +349,23 @@ impl<'a> Simulation<'a> {
         if self.mismatch.is_some() || matches!(self.purpose, Purpose::Predict) {
             return Ok(());
         }
-        let Some(((rank, instruction), what)) = self.vetted.program.expectations.iter().find_map(|one| self.disagreement(one)) else {
+        let Some(((rank, instruction), what)) = self
+            .vetted
+            .program
+            .expectations
+            .iter()
+            .find_map(|one| self.disagreement(one))
+        else {
             return Ok(());
         };
         // The model has allowed these values, so the opinion is at fault and the MPI is not.
-        let error: Error = Error::new(format!("in an execution that the standard allows, {what}")).help("correct `expect`, or the steps before it");
-        Err(describe::refusal(self.vetted.program, rank, instruction, error))
+        let error: Error = Error::new(format!("in an execution that the standard allows, {what}"))
+            .help("correct `expect`, or the steps before it");
+        Err(describe::refusal(
+            self.vetted.program,
+            rank,
+            instruction,
+            error,
+        ))
     }
 }

@@ -38,7 +38,10 @@ fn list(scene: &Scene) -> Result<Vec<Item>> {
     let profile: String = format!("{:?}", profile(scene.job)?).to_lowercase();
     Ok(vec![
         Item::Note(format!("the cases of the {profile} profile{which}")),
-        Step::new(KIND.name.to_owned(), program, settings, |_, _| Default::default()).into(),
+        Step::new(KIND.name.to_owned(), program, settings, |_, _| {
+            Default::default()
+        })
+        .into(),
     ])
 }
 
@@ -47,51 +50,93 @@ fn profile(job: &Job) -> Result<Profile> {
         return Ok(Profile::Quick);
     };
     let name: String = job.words.fill(text)?;
-    Profile::from_str(&name, true).map_err(|_| Error::unknown("profile", &name, ["quick", "full"]).at(&text.location))
+    Profile::from_str(&name, true)
+        .map_err(|_| Error::unknown("profile", &name, ["quick", "full"]).at(&text.location))
 }
 
 fn case_flags(job: &Job) -> Result<CaseFlags> {
     Ok(CaseFlags {
-        cases: job.suite.path.iter().map(|path| job.words.path(path)).collect::<Result<_>>()?,
+        cases: job
+            .suite
+            .path
+            .iter()
+            .map(|path| job.words.path(path))
+            .collect::<Result<_>>()?,
         profile: profile(job)?,
     })
 }
 
 pub fn select(job: &Job) -> Result<Vec<Test>> {
-    let filter: Filter = Filter { filters: job.words.fill_all(&job.suite.tests)?, ..Filter::default() };
-    case_flags(job)?.select(&filter).map_err(|error| error.at(&job.suite.location))
+    let filter: Filter = Filter {
+        filters: job.words.fill_all(&job.suite.tests)?,
+        ..Filter::default()
+    };
+    case_flags(job)?
+        .select(&filter)
+        .map_err(|error| error.at(&job.suite.location))
 }
 
 pub fn run(session: &mut Session) -> Result<()> {
     let job: &Job = session.job;
-    let mpi: &Mpi = session.mpi.ok_or_else(|| job.suite.error("this suite needs an MPI"))?;
+    let mpi: &Mpi = session
+        .mpi
+        .ok_or_else(|| job.suite.error("this suite needs an MPI"))?;
     let settings: Settings = job.settings(None)?;
     let selected: Vec<Test> = select(job)?;
     let names: Vec<&str> = selected.iter().map(|test| test.name.as_str()).collect();
-    let what = (env!("CARGO_PKG_VERSION"), &mpi.install.home, &mpi.identity.banner, &settings, names);
+    let what = (
+        env!("CARGO_PKG_VERSION"),
+        &mpi.install.home,
+        &mpi.identity.banner,
+        &settings,
+        names,
+    );
     session.journal.begin(session.id, &format!("{what:?}"))?;
-    let done: HashSet<String> = session.progress().tests.iter().map(|test| test.name.clone()).collect();
+    let done: HashSet<String> = session
+        .progress()
+        .tests
+        .iter()
+        .map(|test| test.name.clone())
+        .collect();
     let mut tests: Vec<Test> = Vec::new();
-    for test in selected.into_iter().filter(|test| !done.contains(&test.name)) {
+    for test in selected
+        .into_iter()
+        .filter(|test| !done.contains(&test.name))
+    {
         match job.skip(Single::named(&test.name))? {
-            Some(reason) => session.journal.record(session.id, Event::Test(TestResult::skip(&test.name, &reason)))?,
+            Some(reason) => session.journal.record(
+                session.id,
+                Event::Test(TestResult::skip(&test.name, &reason)),
+            )?,
             None => tests.push(test),
         }
     }
     if tests.is_empty() {
         return Ok(());
     }
-    session.transports.check_hosts(mpi, &settings.launch, &[session.scratch])?;
+    session
+        .transports
+        .check_hosts(mpi, &settings.launch, &[session.scratch])?;
     // The journal must get no result before the provider is proved.
-    let Results { mpi: record, run, .. } = session.transports.prove(mpi, &settings.launch, session.scratch)?;
-    session.journal.record(session.id, Event::Setup { mpi: record, run })?;
+    let Results {
+        mpi: record, run, ..
+    } = session
+        .transports
+        .prove(mpi, &settings.launch, session.scratch)?;
+    session
+        .journal
+        .record(session.id, Event::Setup { mpi: record, run })?;
 
     let defaults: harness::Options = harness::Options::default();
     let options: harness::Options = harness::Options {
         timeout: settings.timeout,
         fail_fast: session.options.fail_fast,
         work_dir: Some(session.scratch.to_owned()),
-        rerun_flags: [flags(job, mpi, &settings)?, session.options.quirk_flags.clone()].concat(),
+        rerun_flags: [
+            flags(job, mpi, &settings)?,
+            session.options.quirk_flags.clone(),
+        ]
+        .concat(),
         ..defaults
     };
     let (id, journal) = (session.id, &mut *session.journal);
@@ -99,14 +144,30 @@ pub fn run(session: &mut Session) -> Result<()> {
     let mut keep = |result: &TestResult| {
         let mut result: TestResult = result.clone();
         if let Some(message) = result.message.as_ref().filter(|_| result.outcome.is_some()) {
-            result.log = journal.log(id, &result.name, &format!("{message}\n")).ok().map(|(_, name)| name);
+            result.log = journal
+                .log(id, &result.name, &format!("{message}\n"))
+                .ok()
+                .map(|(_, name)| name);
         }
         let _ = journal.record(id, Event::Test(result));
     };
     let target = harness::Target::new(mpi.clone(), settings.launch.clone());
-    let Run { results, stopped } = harness::run(&tests, &target, &session.options.quirks, &options, &mut keep)?;
-    let Results { mpi: record, run, tests: judged, .. } = results;
-    session.journal.record(session.id, Event::Setup { mpi: record, run })?;
+    let Run { results, stopped } = harness::run(
+        &tests,
+        &target,
+        &session.options.quirks,
+        &options,
+        &mut keep,
+    )?;
+    let Results {
+        mpi: record,
+        run,
+        tests: judged,
+        ..
+    } = results;
+    session
+        .journal
+        .record(session.id, Event::Setup { mpi: record, run })?;
     if judged.len() < tests.len() {
         session.may_go_on()?;
     }
@@ -117,7 +178,12 @@ pub fn run(session: &mut Session) -> Result<()> {
 fn flags(job: &Job, mpi: &Mpi, settings: &Settings) -> Result<Vec<String>> {
     let launch = settings.launch.clone();
     let mut env: Vec<(String, String)> = launch.env;
-    env.extend(launch.library_path.iter().map(|lib| ("LD_LIBRARY_PATH".to_owned(), lib.display().to_string())));
+    env.extend(
+        launch
+            .library_path
+            .iter()
+            .map(|lib| ("LD_LIBRARY_PATH".to_owned(), lib.display().to_string())),
+    );
     let mut words: Vec<String> = crate::cli::flags::mpi::MpiFlags {
         mpi_home: Some(mpi.install.home.clone()),
         runner: job.request()?.and_then(|request| request.runner),
@@ -134,7 +200,12 @@ fn flags(job: &Job, mpi: &Mpi, settings: &Settings) -> Result<Vec<String>> {
     }
     .words();
     let cases: CaseFlags = case_flags(job)?;
-    words.extend(cases.cases.iter().flat_map(|path| ["--cases".to_owned(), path.display().to_string()]));
+    words.extend(
+        cases
+            .cases
+            .iter()
+            .flat_map(|path| ["--cases".to_owned(), path.display().to_string()]),
+    );
     if cases.profile == Profile::Full {
         words.extend(["--profile", "full"].map(String::from));
     }

@@ -24,8 +24,9 @@ pub(super) const KIND: Description = Description {
 const SKIPPED: i32 = 77;
 
 /// Scripts often lose the status of what they run.
-static USUAL_FAILURES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^(?:FAIL(?:ED)?|not ok)\b|BAD TERMINATION|Segmentation fault").unwrap());
+static USUAL_FAILURES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^(?:FAIL(?:ED)?|not ok)\b|BAD TERMINATION|Segmentation fault").unwrap()
+});
 
 fn list(scene: &Scene) -> Result<Vec<Item>> {
     let suite: &Suite = scene.job.suite;
@@ -38,14 +39,19 @@ fn list(scene: &Scene) -> Result<Vec<Item>> {
             Ok(Step {
                 launched: suite.launch.as_deref() == Some(&true),
                 folder: Some(scene.job.plan.folder.clone()),
-                ..Step::new(name, words.program(path)?, settings, move |name, output| patterns.read(name, output))
+                ..Step::new(name, words.program(path)?, settings, move |name, output| {
+                    patterns.read(name, output)
+                })
             })
         })
     };
     let name: String = format!("command::{}", suite.name());
     match scene.job.words.fill_all(&suite.tests)?.as_slice() {
         [] => Ok(vec![item(name, suite.name())?]),
-        tests => tests.iter().map(|test| item(format!("{name}::{test}"), test)).collect(),
+        tests => tests
+            .iter()
+            .map(|test| item(format!("{name}::{test}"), test))
+            .collect(),
     }
 }
 
@@ -58,19 +64,27 @@ pub(super) struct Patterns {
 impl Patterns {
     pub(super) fn of(suite: &Suite) -> Result<Self> {
         let compile = |text: &Spanned<String>| {
-            RegexBuilder::new(text).multi_line(true).build().map_err(|cause| {
-                text.error(format!("bad regex: {cause}")).help("write `\\` before a character that stands for itself")
-            })
+            RegexBuilder::new(text)
+                .multi_line(true)
+                .build()
+                .map_err(|cause| {
+                    text.error(format!("bad regex: {cause}"))
+                        .help("write `\\` before a character that stands for itself")
+                })
         };
         Ok(Self {
             pass: suite.pass.as_ref().map(compile).transpose()?,
-            fail: suite.fail.as_ref().map_or_else(|| Ok(USUAL_FAILURES.clone()), compile)?,
+            fail: suite
+                .fail
+                .as_ref()
+                .map_or_else(|| Ok(USUAL_FAILURES.clone()), compile)?,
         })
     }
 
     fn read(&self, name: &str, output: &Output) -> Reading {
         if output.ending == Ending::Exited(SKIPPED) {
-            let reason: String = format!("it skipped itself with status {SKIPPED}{}", output.tail());
+            let reason: String =
+                format!("it skipped itself with status {SKIPPED}{}", output.tail());
             return Finding::new(name, Outcome::Unsupported, reason).into();
         }
         let test = |found: &Captures| match found.name("name") {
@@ -82,13 +96,26 @@ impl Patterns {
             let line: &str = line_at(&output.text, found.get_match().start());
             Finding::new(&test(&found), Outcome::Wrong, format!("it printed: {line}"))
         });
-        let passes = self.pass.iter().flat_map(|pass| pass.captures_iter(&output.text));
+        let passes = self
+            .pass
+            .iter()
+            .flat_map(|pass| pass.captures_iter(&output.text));
         // A failure comes first, so that no later match hides it. A named one explains the status.
         let failures: Vec<Finding> = failures.collect();
-        let explained: bool = !failures.is_empty() && output.failure().is_some_and(|(outcome, _)| outcome == Outcome::Error);
+        let explained: bool = !failures.is_empty()
+            && output
+                .failure()
+                .is_some_and(|(outcome, _)| outcome == Outcome::Error);
         let ending: Option<Finding> = Finding::of_ending(name, output).filter(|_| !explained);
-        for finding in ending.into_iter().chain(failures).chain(passes.map(|found| Finding::pass(&test(&found), 1))) {
-            match findings.iter_mut().find(|earlier| earlier.name == finding.name) {
+        for finding in ending
+            .into_iter()
+            .chain(failures)
+            .chain(passes.map(|found| Finding::pass(&test(&found), 1)))
+        {
+            match findings
+                .iter_mut()
+                .find(|earlier| earlier.name == finding.name)
+            {
                 Some(earlier) if earlier.outcome == Outcome::Pass => earlier.checks += 1,
                 Some(_) => {}
                 None => findings.push(finding),
@@ -96,11 +123,16 @@ impl Patterns {
         }
         if findings.is_empty() {
             findings.push(match &self.pass {
-                Some(pass) => Finding::lacking(name, &format!("nothing that matches `{pass}`"), output),
+                Some(pass) => {
+                    Finding::lacking(name, &format!("nothing that matches `{pass}`"), output)
+                }
                 None => Finding::pass(name, 1),
             });
         }
-        Reading { findings, undecided: Vec::new() }
+        Reading {
+            findings,
+            undecided: Vec::new(),
+        }
     }
 }
 
@@ -116,7 +148,10 @@ mod tests {
 
     fn read(pass: Option<&str>, fail: Option<&str>, text: &str, status: i32) -> Vec<String> {
         let regex = |text| Regex::new(text).unwrap();
-        let patterns = Patterns { pass: pass.map(regex), fail: fail.map_or(USUAL_FAILURES.clone(), regex) };
+        let patterns = Patterns {
+            pass: pass.map(regex),
+            fail: fail.map_or(USUAL_FAILURES.clone(), regex),
+        };
         summary(&patterns.read("c", &Output::new(text, Ending::Exited(status))))
     }
 
@@ -132,7 +167,13 @@ mod tests {
     #[test]
     fn named_groups_make_single_tests() {
         let (pass, fail) = (Some(r"ok (?<name>\w+)"), Some(r"bad (?<name>\w+)"));
-        assert_eq!(read(pass, fail, "ok a\nok b\nbad b\nok a\n", 1), ["c::b wrong 0", "c::a pass 2"]);
-        assert_eq!(read(pass, fail, "ok a\nSegmentation fault\n", 139), ["c crash 0", "c::a pass 1"]);
+        assert_eq!(
+            read(pass, fail, "ok a\nok b\nbad b\nok a\n", 1),
+            ["c::b wrong 0", "c::a pass 2"]
+        );
+        assert_eq!(
+            read(pass, fail, "ok a\nSegmentation fault\n", 139),
+            ["c crash 0", "c::a pass 1"]
+        );
     }
 }

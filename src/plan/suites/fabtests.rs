@@ -46,24 +46,53 @@ fn list(scene: &Scene) -> Result<Vec<Item>> {
         Some(file) => args.extend(["-R".to_owned(), "-f".to_owned(), text(file)]),
         None if scene.dry && !share.is_dir() => {
             let files: Vec<String> = candidates.iter().map(|file| text(file)).collect();
-            items.push(Item::Note(format!("adds -R -f with the first that exists of: {}", files.join(", "))));
+            items.push(Item::Note(format!(
+                "adds -R -f with the first that exists of: {}",
+                files.join(", ")
+            )));
         }
         None => {}
     }
-    let library = settings.launch.library_path.iter().map(|lib| format!("LD_LIBRARY_PATH={}", text(lib)));
-    for pair in settings.launch.env.iter().map(|(name, value)| format!("{name}={value}")).chain(library) {
+    let library = settings
+        .launch
+        .library_path
+        .iter()
+        .map(|lib| format!("LD_LIBRARY_PATH={}", text(lib)));
+    for pair in settings
+        .launch
+        .env
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .chain(library)
+    {
         if pair.contains(['"', '$', '`', '\\', '\'', ';']) {
-            return Err(scene.job.suite.error(format!("`{pair}` would pass through the shell of runfabtests.sh"))
+            return Err(scene
+                .job
+                .suite
+                .error(format!(
+                    "`{pair}` would pass through the shell of runfabtests.sh"
+                ))
                 .help("leave quotes, backslashes, `;` and `$` out of this suite's environment"));
         }
         args.extend(["-E".to_owned(), pair]);
     }
     args.push(scene.provider()?);
     let hosts: &[String] = &settings.launch.hosts;
-    args.extend(hosts.first().into_iter().chain(hosts.get(1).or(hosts.first())).cloned());
+    args.extend(
+        hosts
+            .first()
+            .into_iter()
+            .chain(hosts.get(1).or(hosts.first()))
+            .cloned(),
+    );
 
     let stand_ins: PathBuf = scene.scratch.join("bin");
-    let shell: String = settings.launch.remote_shell.as_deref().map(text).unwrap_or_default();
+    let shell: String = settings
+        .launch
+        .remote_shell
+        .as_deref()
+        .map(text)
+        .unwrap_or_default();
     let own_env: [(&str, String); 4] = [
         ("FENCEPOST_UNSHARE", unshare.join(" ")),
         ("FENCEPOST_FABTESTS_BIN", text(&bin)),
@@ -76,7 +105,10 @@ fn list(scene: &Scene) -> Result<Vec<Item>> {
         launched: false,
         limit: Limit::Silence(timeout + SLACK),
         folder: Some(share),
-        scripts: vec![(stand_ins.join("ssh"), include_str!("fabtests-ssh.sh").to_owned())],
+        scripts: vec![(
+            stand_ins.join("ssh"),
+            include_str!("fabtests-ssh.sh").to_owned(),
+        )],
         ..Step::new("fabtests".to_owned(), unshare[0].into(), settings, read)
     };
     items.push(step.into());
@@ -85,7 +117,10 @@ fn list(scene: &Scene) -> Result<Vec<Item>> {
 
 fn exclude_files(scene: &Scene, share: &Path) -> Result<Vec<PathBuf>> {
     if let Some(files) = &scene.job.suite.exclude_files {
-        return files.iter().map(|file| scene.job.words.path(file)).collect();
+        return files
+            .iter()
+            .map(|file| scene.job.words.path(file))
+            .collect();
     }
     let core: &str = scene.job.fact(Axis::Core).unwrap_or_default();
     // libfabric's own folders are named `ofi_rxm`; a site's may be named `rxm`.
@@ -98,7 +133,10 @@ fn exclude_files(scene: &Scene, share: &Path) -> Result<Vec<PathBuf>> {
         ],
         None => vec![format!("{core}/exclude"), format!("{core}/{core}.exclude")],
     };
-    Ok(names.iter().map(|name| share.join("test_configs").join(name)).collect())
+    Ok(names
+        .iter()
+        .map(|name| share.join("test_configs").join(name))
+        .collect())
 }
 
 fn read(name: &str, output: &Output) -> Reading {
@@ -106,7 +144,10 @@ fn read(name: &str, output: &Output) -> Reading {
     let mut findings: Vec<Finding> = Vec::new();
     for entry in text.split("\n- name:").skip(1) {
         let entry: &str = entry.split("\n# --").next().unwrap_or(entry);
-        let Some(result) = entry.lines().find_map(|line| line.strip_prefix("  result:")) else {
+        let Some(result) = entry
+            .lines()
+            .find_map(|line| line.strip_prefix("  result:"))
+        else {
             continue;
         };
         let command: &str = entry.lines().next().unwrap_or_default().trim();
@@ -118,21 +159,34 @@ fn read(name: &str, output: &Output) -> Reading {
         let finding: Finding = match result.split_whitespace().next().unwrap_or_default() {
             "Pass" => Finding::pass(&test, 1),
             "Excluded" => Finding::new(&test, Outcome::Unsupported, "an exclude list names it"),
-            "Notrun" => Finding::new(&test, Outcome::Unsupported, "the provider lacks what it needs"),
-            _ => Finding::new(&test, Outcome::Error, said(&format!("fabtests says{result}"))),
+            "Notrun" => Finding::new(
+                &test,
+                Outcome::Unsupported,
+                "the provider lacks what it needs",
+            ),
+            _ => Finding::new(
+                &test,
+                Outcome::Error,
+                said(&format!("fabtests says{result}")),
+            ),
         };
         let text: Option<String> = Some(format!("- name:{entry}\n"));
         findings.push(Finding { text, ..finding });
     }
     // Its exit status is the number of failures, so the totals show whether it reached its end.
-    let failed: bool = findings.iter().any(|finding| finding.outcome == Outcome::Error);
+    let failed: bool = findings
+        .iter()
+        .any(|finding| finding.outcome == Outcome::Error);
     if !output.text.contains("# Total Pass") {
         let ending: Option<Finding> = Finding::of_ending(name, output);
         findings.push(ending.unwrap_or_else(|| Finding::lacking(name, "no totals", output)));
     } else if !failed {
         findings.extend(Finding::of_ending(name, output));
     }
-    Reading { findings, undecided: Vec::new() }
+    Reading {
+        findings,
+        undecided: Vec::new(),
+    }
 }
 
 #[cfg(test)]
@@ -160,7 +214,11 @@ mod tests {
     fn each_entry_is_a_test() {
         let text = format!("{ENTRIES}# -----\n# Total Pass     1\n");
         let reading = read("f", &Output::new(&text, Ending::Exited(1)));
-        let expected = ["f::fi_rdm pass 1", "f::fi_msg -e rdm error 0", "f::fi_dgram unsupported 0"];
+        let expected = [
+            "f::fi_rdm pass 1",
+            "f::fi_msg -e rdm error 0",
+            "f::fi_dgram unsupported 0",
+        ];
         assert_eq!(summary(&reading), expected);
         assert!(reading.findings[1].message.contains("refused"));
     }

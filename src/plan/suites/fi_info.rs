@@ -28,20 +28,33 @@ fn list(scene: &Scene) -> Result<Vec<Item>> {
     };
     let mut settings: Settings = scene.job.settings(None)?;
     // Never `-f -p NAME`: `-f` takes `-p` for its value, and then any name passes.
-    settings.args.splice(0..0, ["-p".to_owned(), provider.clone()]);
+    settings
+        .args
+        .splice(0..0, ["-p".to_owned(), provider.clone()]);
     let name: String = format!("fi_info::{provider}");
-    let step: Step = Step::new(name, program, settings, move |name, output| read(name, &provider, output).into());
-    Ok(vec![Step { launched: false, ..step }.into()])
+    let step: Step = Step::new(name, program, settings, move |name, output| {
+        read(name, &provider, output).into()
+    });
+    Ok(vec![
+        Step {
+            launched: false,
+            ..step
+        }
+        .into(),
+    ])
 }
 
 fn read(name: &str, provider: &str, output: &Output) -> Finding {
     let listed = output.text.lines().filter_map(|line| {
         let line: &str = line.trim();
-        line.strip_prefix("provider:").or(line.strip_prefix("prov_name:"))
+        line.strip_prefix("provider:")
+            .or(line.strip_prefix("prov_name:"))
     });
     // Asked for a core provider, it also lists the utility providers on top of it.
     let offers: usize = listed
-        .filter(|found| format!("{};", found.trim().to_lowercase()).starts_with(&format!("{provider};")))
+        .filter(|found| {
+            format!("{};", found.trim().to_lowercase()).starts_with(&format!("{provider};"))
+        })
         .count();
     if offers == 0 && matches!(output.ending, Ending::Exited(0 | NO_DATA)) {
         let message: String = format!(

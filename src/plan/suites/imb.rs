@@ -39,16 +39,28 @@ const GAVE_UP: [&str; 3] = ["time-out.", "out-of-mem.", "int-overflow"];
 
 fn list(scene: &Scene) -> Result<Vec<Item>> {
     let program: PathBuf = scene.job.words.program(scene.path()?)?;
-    let stem: String = program.file_stem().unwrap_or_default().to_string_lossy().into();
+    let stem: String = program
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into();
     let name: String = format!("imb::{stem}");
     let known: Vec<&str> = (BENCHMARKS.iter().filter(|(program, _)| *program == stem))
         .flat_map(|(_, benchmarks)| benchmarks.split_whitespace())
         .collect();
     let spelt = |asked: String| {
-        let same = known.iter().find(|known| known.eq_ignore_ascii_case(&asked));
+        let same = known
+            .iter()
+            .find(|known| known.eq_ignore_ascii_case(&asked));
         same.map_or(asked, |known| known.to_string())
     };
-    let asked: Vec<String> = scene.job.words.fill_all(&scene.job.suite.tests)?.into_iter().map(spelt).collect();
+    let asked: Vec<String> = scene
+        .job
+        .words
+        .fill_all(&scene.job.suite.tests)?
+        .into_iter()
+        .map(spelt)
+        .collect();
     let parts: Vec<String> = match asked.is_empty() {
         true => known.iter().map(|known| known.to_string()).collect(),
         false => asked.clone(),
@@ -56,7 +68,10 @@ fn list(scene: &Scene) -> Result<Vec<Item>> {
     let mut items: Vec<Item> = Vec::new();
     for part in &parts {
         let reason: Option<String> = scene.job.skip(Single::named(part))?;
-        items.extend(reason.map(|reason| Item::Skip { name: format!("{name}::{part}"), reason }));
+        items.extend(reason.map(|reason| Item::Skip {
+            name: format!("{name}::{part}"),
+            reason,
+        }));
     }
     let mut settings: Settings = scene.job.settings(None)?;
     settings.args.splice(0..0, asked);
@@ -90,9 +105,15 @@ struct Tables {
 impl Tables {
     fn index(&mut self, name: &str) -> usize {
         let name: &str = name.trim().trim_start_matches("Multi-");
-        let known = self.benchmarks.iter().position(|known| known.name.eq_ignore_ascii_case(name));
+        let known = self
+            .benchmarks
+            .iter()
+            .position(|known| known.name.eq_ignore_ascii_case(name));
         known.unwrap_or_else(|| {
-            self.benchmarks.push(Benchmark { name: name.to_owned(), ..Benchmark::default() });
+            self.benchmarks.push(Benchmark {
+                name: name.to_owned(),
+                ..Benchmark::default()
+            });
             self.benchmarks.len() - 1
         })
     }
@@ -114,7 +135,8 @@ impl Tables {
                     tables.current = Some(tables.index(name));
                 }
                 ["#", "All", "processes", "entering", ..] => tables.finalizing = true,
-                ["#", "!!", "Benchmark", name, "invalid", ..] | ["Invalid", "benchmark", "name", name] => {
+                ["#", "!!", "Benchmark", name, "invalid", ..]
+                | ["Invalid", "benchmark", "name", name] => {
                     tables.refuse(name, line);
                     continue;
                 }
@@ -135,11 +157,15 @@ impl Benchmark {
         self.text.extend([line, "\n"]);
         let numbers: Option<Vec<f64>> = output::row(line);
         if GAVE_UP.iter().any(|mark| line.contains(mark)) {
-            self.fault.get_or_insert((Outcome::Error, format!("IMB gave up: {}", line.trim())));
+            self.fault
+                .get_or_insert((Outcome::Error, format!("IMB gave up: {}", line.trim())));
         } else if let Some(numbers) = numbers.filter(|numbers| numbers.len() > 1) {
             self.rows += 1;
             if counts_defects && numbers.last() != Some(&0.0) {
-                self.fault = Some((Outcome::Wrong, format!("IMB found wrong data: {}", line.trim())));
+                self.fault = Some((
+                    Outcome::Wrong,
+                    format!("IMB found wrong data: {}", line.trim()),
+                ));
             }
         }
     }
@@ -151,25 +177,41 @@ impl Benchmark {
             (None, 0) => Finding::new(&name, Outcome::Error, "IMB printed no result for it"),
             (None, rows) => Finding::pass(&name, rows),
         };
-        Finding { text: Some(self.text).filter(|text| !text.is_empty()), ..finding }
+        Finding {
+            text: Some(self.text).filter(|text| !text.is_empty()),
+            ..finding
+        }
     }
 }
 
 fn read(name: &str, output: &Output) -> Reading {
-    let Tables { mut benchmarks, current, finalizing } = Tables::parse(&output.text);
+    let Tables {
+        mut benchmarks,
+        current,
+        finalizing,
+    } = Tables::parse(&output.text);
     let mut ending: Option<Finding> = Finding::of_ending(name, output);
     let mut undecided: Vec<String> = Vec::new();
     if !finalizing {
         ending = ending.or_else(|| Some(Finding::lacking(name, "no closing line", output)));
         // A table's heading follows its first sample, so the culprit may be the last or the next.
-        let open = benchmarks.extract_if(current.unwrap_or(0).., |benchmark| benchmark.fault.is_none());
-        undecided = open.map(|benchmark| format!("{name}::{}", benchmark.name)).collect();
+        let open = benchmarks.extract_if(current.unwrap_or(0).., |benchmark| {
+            benchmark.fault.is_none()
+        });
+        undecided = open
+            .map(|benchmark| format!("{name}::{}", benchmark.name))
+            .collect();
     }
     if let (Some(ending), [_]) = (&mut ending, undecided.as_slice()) {
         ending.name = undecided.remove(0);
     }
-    let findings = benchmarks.into_iter().map(|benchmark| benchmark.finding(name));
-    Reading { findings: findings.chain(ending).collect(), undecided }
+    let findings = benchmarks
+        .into_iter()
+        .map(|benchmark| benchmark.finding(name));
+    Reading {
+        findings: findings.chain(ending).collect(),
+        undecided,
+    }
 }
 
 #[cfg(test)]
@@ -187,27 +229,48 @@ mod tests {
     }
 
     fn table(name: &str, rows: &str) -> String {
-        format!("#---\n# Benchmarking {name} \n# #processes = 2\n  #bytes #repetitions t[usec]\n{rows}\n")
+        format!(
+            "#---\n# Benchmarking {name} \n# #processes = 2\n  #bytes #repetitions t[usec]\n{rows}\n"
+        )
     }
 
     #[test]
     fn tables_of_one_benchmark_add_up() {
-        let body = table("A", " 0 5 1.5\n 4 5 1.6") + &table("A", " 0 5 1.1") + &table("B", "") + END;
-        assert_eq!(summary(&run(&["A", "B", "C"], &body, 0)), ["i::A pass 3", "i::B error 0", "i::C error 0"]);
+        let body =
+            table("A", " 0 5 1.5\n 4 5 1.6") + &table("A", " 0 5 1.1") + &table("B", "") + END;
+        assert_eq!(
+            summary(&run(&["A", "B", "C"], &body, 0)),
+            ["i::A pass 3", "i::B error 0", "i::C error 0"]
+        );
     }
 
     #[test]
     fn failures_behind_status_zero_are_found() {
         for (body, said) in [
-            (table("A", " 0 5 1.5\n 8 time-out.; Time limit is over"), "time-out"),
-            (table("A", " 0 5 1.5\n 8 out-of-mem.; needed X= 2 GB"), "out-of-mem"),
-            (table("A", " 0 5 1.5 2.00").replace("t[usec]", "t[usec] defects"), "wrong data"),
-            ("# !! Benchmark A invalid for 1 processes !! \n".to_owned(), "1 processes"),
+            (
+                table("A", " 0 5 1.5\n 8 time-out.; Time limit is over"),
+                "time-out",
+            ),
+            (
+                table("A", " 0 5 1.5\n 8 out-of-mem.; needed X= 2 GB"),
+                "out-of-mem",
+            ),
+            (
+                table("A", " 0 5 1.5 2.00").replace("t[usec]", "t[usec] defects"),
+                "wrong data",
+            ),
+            (
+                "# !! Benchmark A invalid for 1 processes !! \n".to_owned(),
+                "1 processes",
+            ),
             ("Invalid benchmark name a\n".to_owned(), "Invalid benchmark"),
         ] {
             let findings = run(&["A"], &(body + END), 0).findings;
             assert_eq!(findings.len(), 1);
-            assert!(findings[0].outcome != Outcome::Pass && findings[0].message.contains(said), "{said}");
+            assert!(
+                findings[0].outcome != Outcome::Pass && findings[0].message.contains(said),
+                "{said}"
+            );
         }
     }
 
@@ -217,11 +280,17 @@ mod tests {
         let batch = run(&["A", "B", "C"], &body, 9);
         assert_eq!(summary(&batch), ["i::A pass 1", "i crash 0"]);
         assert_eq!(batch.undecided, ["i::B", "i::C"]);
-        assert_eq!(summary(&run(&["C"], "Killed (signal 9)\n", 9)), ["i::C crash 0"]);
+        assert_eq!(
+            summary(&run(&["C"], "Killed (signal 9)\n", 9)),
+            ["i::C crash 0"]
+        );
     }
 
     #[test]
     fn silence_is_not_a_pass() {
-        assert_eq!(summary(&read("i", &Output::new("", Ending::Exited(0)))), ["i error 0"]);
+        assert_eq!(
+            summary(&read("i", &Output::new("", Ending::Exited(0)))),
+            ["i error 0"]
+        );
     }
 }

@@ -86,7 +86,10 @@ pub struct Scene<'a> {
 
 pub enum Item {
     Run(Box<Step>),
-    Skip { name: String, reason: String },
+    Skip {
+        name: String,
+        reason: String,
+    },
     /// What a dry run had to assume.
     Note(String),
 }
@@ -150,7 +153,10 @@ impl Step {
 
     /// Every name that a quirk could skip before the program starts.
     pub fn known_names(&self) -> Vec<String> {
-        let parts = self.parts.iter().map(|part| format!("{}::{part}", self.name));
+        let parts = self
+            .parts
+            .iter()
+            .map(|part| format!("{}::{part}", self.name));
         std::iter::once(self.name.clone()).chain(parts).collect()
     }
 }
@@ -193,12 +199,17 @@ impl Finding {
 
     /// The failure of a program that did not end well.
     fn of_ending(name: &str, output: &Output) -> Option<Self> {
-        output.failure().map(|(outcome, message)| Self::new(name, outcome, message))
+        output
+            .failure()
+            .map(|(outcome, message)| Self::new(name, outcome, message))
     }
 
     /// The failure of a program that ended well without showing what it should.
     fn lacking(name: &str, what: &str, output: &Output) -> Self {
-        let message: String = format!("it exited with status 0 but printed {what}{}", output.tail());
+        let message: String = format!(
+            "it exited with status 0 but printed {what}{}",
+            output.tail()
+        );
         Self::new(name, Outcome::Error, message)
     }
 }
@@ -227,14 +238,20 @@ impl Scene<'_> {
     /// The suite's `path`, for the kinds that must have one.
     fn path(&self) -> Result<&Text> {
         let suite: &Spanned<Suite> = self.job.suite;
-        suite.path.as_ref().ok_or_else(|| suite.error("this suite has no `path`"))
+        suite
+            .path
+            .as_ref()
+            .ok_or_else(|| suite.error("this suite has no `path`"))
     }
 
     fn provider(&self) -> Result<String> {
         self.job.provider_string().ok_or_else(|| {
             let suite: &Spanned<Suite> = self.job.suite;
             suite
-                .error(format!("suite `{}` needs a provider, and the plan has none", suite.name()))
+                .error(format!(
+                    "suite `{}` needs a provider, and the plan has none",
+                    suite.name()
+                ))
                 .help("add `providers: [tcp]`")
         })
     }
@@ -256,10 +273,19 @@ impl Scene<'_> {
 impl Suite {
     /// Whether it runs once for each MPI.
     pub fn uses_mpi(&self) -> bool {
-        let ruled = self.rules.iter().flat_map(|rule| rule.args.iter().chain(rule.env.values()));
-        let texts = self.path.iter().chain(&self.args).chain(self.env.values()).chain(ruled);
+        let ruled = self
+            .rules
+            .iter()
+            .flat_map(|rule| rule.args.iter().chain(rule.env.values()));
+        let texts = self
+            .path
+            .iter()
+            .chain(&self.args)
+            .chain(self.env.values())
+            .chain(ruled);
         let mut names = texts.flat_map(|text| words::names(text));
-        let asks_about_mpi = |axis: &super::condition::Axis| matches!(axis.name(), "mpi" | "vendor");
+        let asks_about_mpi =
+            |axis: &super::condition::Axis| matches!(axis.name(), "mpi" | "vendor");
         self.kind.description().uses_mpi
             || self.launch.as_deref() == Some(&true)
             || self.only.0.keys().any(asks_about_mpi)
@@ -273,7 +299,10 @@ pub fn check(suite: &Spanned<Suite>) -> Result<()> {
         value.map(|value| &value.location)
     }
     let kind: &Description = suite.kind.description();
-    let args = suite.args.iter().chain(suite.rules.iter().flat_map(|rule| &rule.args));
+    let args = suite
+        .args
+        .iter()
+        .chain(suite.rules.iter().flat_map(|rule| &rule.args));
     let given: [(&str, Option<&Location>); 7] = [
         ("args", place(args.take(1).last())),
         ("tests", place(suite.tests.first())),
@@ -285,9 +314,14 @@ pub fn check(suite: &Spanned<Suite>) -> Result<()> {
     ];
     for (key, location) in given {
         if let Some(location) = location.filter(|_| !kind.keys.contains(&key)) {
-            return Err(Error::new(format!("a suite of kind `{}` takes no `{key}`", kind.name))
-                .at(location)
-                .help(format!("remove it; this kind takes: {}", kind.keys.join(", "))));
+            return Err(
+                Error::new(format!("a suite of kind `{}` takes no `{key}`", kind.name))
+                    .at(location)
+                    .help(format!(
+                        "remove it; this kind takes: {}",
+                        kind.keys.join(", ")
+                    )),
+            );
         }
     }
     if let (Some(what), None) = (kind.path, &suite.path) {
@@ -304,11 +338,17 @@ pub fn check(suite: &Spanned<Suite>) -> Result<()> {
         let one_launch: bool = matches!(suite.kind, Kind::Fencepost | Kind::Imb);
         if !kind.selectable {
             return Err(rule
-                .error(format!("the tests of `{}` are not known before it runs", kind.name))
+                .error(format!(
+                    "the tests of `{}` are not known before it runs",
+                    kind.name
+                ))
                 .help("remove `test` from the condition; fabtests has exclude files"));
         } else if one_launch && rule.skip.is_none() {
             return Err(rule
-                .error(format!("the tests of `{}` share a launch, so a rule can only skip one", kind.name))
+                .error(format!(
+                    "the tests of `{}` share a launch, so a rule can only skip one",
+                    kind.name
+                ))
                 .help("put the tests that need other settings in a suite of their own"));
         }
     }
@@ -317,6 +357,7 @@ pub fn check(suite: &Spanned<Suite>) -> Result<()> {
 
 #[cfg(test)]
 fn summary(reading: &Reading) -> Vec<String> {
-    let line = |finding: &Finding| format!("{} {} {}", finding.name, finding.outcome, finding.checks);
+    let line =
+        |finding: &Finding| format!("{} {} {}", finding.name, finding.outcome, finding.checks);
     reading.findings.iter().map(line).collect()
 }

@@ -1,0 +1,282 @@
+//! Legal programs from a seed.
+//!
+//! A program is a row of scenes with barriers between them. Within an epoch, each call gets bytes
+//! of its own, unless it is meant to contend; and all accumulates of a window share one op.
+
+mod scenes;
+
+use super::layouts::layout;
+use super::random::Random;
+use crate::case::measure_layout;
+use crate::wire::types::{Family, Op, Type};
+use serde_json::{Map, Value, json};
+
+const COMMON_TYPES: [Type; 8] = [
+    Type::Int32,
+    Type::Int64,
+    Type::Uint8,
+    Type::Uint32,
+    Type::Uint64,
+    Type::Double,
+    Type::Float,
+    Type::Int16,
+];
+/// Few programs have a message near a power of two up to this many bytes, so that most are quick.
+const LONGEST_MESSAGE: u32 = 22;
+
+struct Window {
+    name: String,
+    keys: Value,
+    element: Type,
+    op: Op,
+    /// Places are multiples of this many elements.
+    grain: i64,
+    cursor: i64,
+    end: i64,
+    /// Its ranks are the test's, in the same order.
+    is_plain: bool,
+}
+
+struct Generator<'a> {
+    random: &'a mut Random,
+    ranks: i64,
+    windows: Vec<Window>,
+}
+
+pub fn case(random: &mut Random, ranks: usize) -> Value {
+    let mut generator: Generator = Generator {
+        random,
+        ranks: ranks as i64,
+        windows: Vec::new(),
+    };
+    for number in 0..generator.random.pick(&[1, 1, 1, 2, 2, 3]) {
+        generator.add_window(number);
+    }
+    let mut steps: Vec<Value> = Vec::new();
+    for _ in 0..generator.random.between(1, 4) {
+        generator
+            .windows
+            .iter_mut()
+            .for_each(|window| window.cursor = 0);
+        steps.append(&mut generator.scene());
+        steps.push("barrier".into());
+    }
+    let mut windows: Map<String, Value> = Map::new();
+    for Window {
+        name,
+        mut keys,
+        end,
+        ..
+    } in generator.windows
+    {
+        let extras: Vec<i64> = (0..random.pick(&[1, 1, 3]))
+            .map(|_| random.pick(&[0, 0, 1, 7]))
+            .collect();
+        keys["count"] = extras.iter().map(|extra| end.max(1) + extra).collect();
+        windows.insert(name, keys);
+    }
+    json!({"name": "explore", "ranks": ranks, "windows": windows, "steps": steps})
+}
+
+impl Generator<'_> {
+    fn add_window(&mut self, number: usize) {
+        let random: &mut Random = self.random;
+        let portable: Vec<Type> = Type::ALL
+            .iter()
+            .copied()
+            .filter(|&element| element < Type::CxxBool)
+            .collect();
+        let element: Type = if random.one_in(2) {
+            random.pick(&COMMON_TYPES)
+        } else {
+            random.pick(&portable)
+        };
+        let ops: Vec<Op> = Op::ALL
+            .iter()
+            .copied()
+            .filter(|op| op.takes(element) && *op != Op::NoOp)
+            .collect();
+        let op: Op = if Op::Sum.takes(element) && random.one_in(3) {
+            Op::Sum
+        } else {
+            random.pick(&ops)
+        };
+        let flavor: &str = random.pick(&["create", "allocate", "shared", "dynamic"]);
+        let (mut keys, mut grain): (Value, i64) =
+            (json!({"flavor": flavor, "type": element.name()}), 1);
+        let is_plain: bool = !random.one_in(4);
+        if !is_plain {
+            keys["comm"] = random
+                .pick(&["self", "dup", "reversed", "rotated", "pairs", "parity"])
+                .into();
+        }
+        if flavor != "dynamic" && random.one_in(3) {
+            let extent: i64 = element.extent() as i64;
+            grain = random.pick(&[1, 2, 3]);
+            keys["disp_unit"] = (0..random.between(1, 3))
+                .map(|_| random.pick(&[1, extent, grain * extent]))
+                .collect();
+        }
+        match random.between(0, 11) {
+            0 | 1 => keys["pad"] = false.into(),
+            2 if matches!(flavor, "create" | "dynamic") => {
+                keys["offset"] = random.between(1, 3).into()
+            }
+            3 if flavor == "shared" => keys["info"] = json!({"alloc_shared_noncontig": "true"}),
+            4 if flavor != "dynamic" => keys["large"] = true.into(),
+            _ => {}
+        }
+        self.windows.push(Window {
+            name: format!("w{number}"),
+            keys,
+            element,
+            op,
+            grain,
+            cursor: 0,
+            end: 0,
+            is_plain,
+        });
+    }
+
+    fn any_window(&mut self) -> usize {
+        self.random.between(0, self.windows.len() as i64 - 1) as usize
+    }
+
+    fn on(&self, window: usize, word: &str, value: Value) -> Value {
+        json!({"window": self.windows[window].name, word: value})
+    }
+
+    /// Room for this many elements that no other call of the scene has.
+    fn place(&mut self, window: usize, len: i64) -> i64 {
+        let far: i64 = if self.random.one_in(60) {
+            self.random.pick(&[4096, 70_000])
+        } else {
+            self.random.between(0, 2)
+        };
+        let window: &mut Window = &mut self.windows[window];
+        let at: i64 = (window.cursor + far + window.grain - 1) / window.grain * window.grain;
+        window.cursor = at + len;
+        window.end = window.end.max(window.cursor);
+        at
+    }
+
+    fn count(&mut self, window: usize) -> i64 {
+        let power: i64 = match self.random.between(0, 399) {
+            0 => self.random.between(17, LONGEST_MESSAGE.into()),
+            1..=12 => self.random.between(12, 16),
+            13..=90 => self.random.between(5, 11),
+            91..=100 => return 0,
+            _ => return self.random.between(1, 9),
+        };
+        ((1 << power) / self.windows[window].element.extent() as i64
+            + self.random.pick(&[-1, 0, 1, 1, 3]))
+        .max(1)
+    }
+
+    fn is_swappable(&self, window: usize) -> bool {
+        matches!(
+            self.windows[window].element.family(),
+            Family::CInteger | Family::OtherInteger | Family::Logical | Family::Byte
+        )
+    }
+
+    /// The keys of a call, but for its target, on bytes of its own.
+    fn keys(&mut self, window: usize, call: &str) -> Value {
+        let (mut keys, mut len): (Value, i64) = (json!({}), 1);
+        if !matches!(call, "fetch_and_op" | "compare_and_swap") {
+            let (mut count, mut elements): (i64, i64) = (self.count(window), 0);
+            len = count;
+            if self.random.one_in(3) {
+                let (shape, _) = layout(self.random, 3);
+                count = if self.random.one_in(30) {
+                    count.min(40)
+                } else {
+                    self.random.between(1, 3)
+                };
+                let (span, held) =
+                    measure_layout(&shape, count).expect("generated layouts are valid");
+                (len, elements, keys["layout"]) = (span.end, held as i64, shape);
+            }
+            let sides: &[&str] = if call.ends_with("get_accumulate") {
+                &["origin_layout", "result_layout"]
+            } else {
+                &["origin_layout"]
+            };
+            for &side in sides {
+                let ((shape, _), wanted) = (layout(self.random, 2), self.random.one_in(3));
+                let each: i64 = measure_layout(&shape, 1)
+                    .expect("generated layouts are valid")
+                    .1 as i64;
+                if wanted
+                    && count < 5000
+                    && elements.max(count * i64::from(elements == 0)) % each == 0
+                {
+                    keys[side] = shape;
+                }
+            }
+            keys["count"] = count.into();
+            for (key, odds) in [("large", 12), ("free_layouts", 8)] {
+                if self.random.one_in(odds) {
+                    keys[key] = true.into();
+                }
+            }
+        }
+        if self.random.one_in(8) {
+            keys["origin_at"] = self.random.between(1, 3).into();
+        }
+        if call.ends_with("accumulate") || call == "fetch_and_op" {
+            let others: &[Op] = if call.contains("get") || call == "fetch_and_op" {
+                &[Op::Replace, Op::NoOp]
+            } else {
+                &[Op::Replace]
+            };
+            keys["op"] = if self.random.one_in(4) {
+                self.random.pick(others)
+            } else {
+                self.windows[window].op
+            }
+            .name()
+            .into();
+        }
+        keys["at"] = self.place(window, len).into();
+        keys
+    }
+
+    /// A call in which no two origins meet at a target.
+    fn transfer(&mut self, window: usize, passive: bool) -> Value {
+        let mut calls: Vec<&str> = vec![
+            "put",
+            "put",
+            "get",
+            "get",
+            "accumulate",
+            "accumulate",
+            "get_accumulate",
+            "fetch_and_op",
+        ];
+        calls.extend(self.is_swappable(window).then_some("compare_and_swap"));
+        calls.extend(
+            ["rput", "rget", "raccumulate", "rget_accumulate"]
+                .into_iter()
+                .filter(|_| passive),
+        );
+        let call: &str = self.random.pick(&calls);
+        let (mut keys, alone): (Value, bool) = (self.keys(window, call), self.random.one_in(3));
+        let targets: &[&str] = if alone {
+            &["next", "last", "each", "self"]
+        } else {
+            &["next", "next", "next", "prev", "self"]
+        };
+        keys["to"] = if self.random.one_in(40) {
+            "proc_null"
+        } else {
+            self.random.pick(targets)
+        }
+        .into();
+        let mut step: Value = self.on(window, call, keys);
+        if alone {
+            step["by"] = self.random.pick(&["0", "last"]).into();
+        }
+        step
+    }
+}

@@ -1,0 +1,370 @@
+//! The scenes of a program. Each begins and ends with no epoch open.
+
+use super::Generator;
+use crate::wire::types::{Family, Op};
+use serde_json::{Value, json};
+
+const ACTIVE: [&str; 5] = [
+    "fence",
+    "fence_asserted",
+    "pscw",
+    "pscw_test",
+    "pscw_nocheck",
+];
+const SHARED: [&str; 8] = [
+    "lock",
+    "lock_nocheck",
+    "lock_all",
+    "lock_all_nocheck",
+    "flush",
+    "flush_all",
+    "flush_local",
+    "flush_local_all",
+];
+
+fn by(rank: impl Into<Value>, mut step: Value) -> Value {
+    step["by"] = rank.into();
+    step
+}
+
+impl Generator<'_> {
+    pub(super) fn scene(&mut self) -> Vec<Value> {
+        let window: usize = self.any_window();
+        match self.random.between(0, 39) {
+            0..=4 => self.contention(window),
+            5..=7 => self.chain(window),
+            8..=10 => self.late_rank(window),
+            11..=13 => self.third_party(window),
+            14..=15 if self.ranks > 1 && self.windows[window].is_plain => self.keep_out(window),
+            16..=17 if self.is_swappable(window) => self.swaps(window),
+            18 if self.windows[window].element.family() == Family::CInteger
+                && self.windows[window].op == Op::Bxor =>
+            {
+                self.counter(window)
+            }
+            19 => self.queries(window),
+            20 if self.random.one_in(4) => self.threads(window),
+            21 if self.random.one_in(4) => self.crowd(window),
+            _ => self.epoch(),
+        }
+    }
+
+    fn mode(&mut self) -> (&'static str, bool) {
+        match self.random.one_in(3) {
+            true => (self.random.pick(&ACTIVE), false),
+            false => (self.random.pick(&SHARED), true),
+        }
+    }
+
+    fn pause(&mut self) -> Value {
+        json!({"by": self.random.pick(&["0", "last"]), "pause": self.random.pick(&[50, 200])})
+    }
+
+    fn epoch(&mut self) -> Vec<Value> {
+        let (mode, passive): (&str, bool) = if self.random.one_in(8) {
+            ("lock_exclusive", true)
+        } else {
+            self.mode()
+        };
+        let mut steps: Vec<Value> = Vec::from_iter(self.random.one_in(12).then(|| self.pause()));
+        for _ in 0..self.random.pick(&[1, 1, 2, 3, 5]) {
+            let window: usize = self.any_window();
+            steps.push(self.transfer(window, passive));
+        }
+        if passive && self.random.one_in(3) {
+            steps.push(json!({"await": {"with": self.random.pick(&["wait", "test", "waitall", "testall", "waitany"])}}));
+        }
+        vec![json!({"epoch": mode, "do": steps})]
+    }
+
+    /// Many calls in one epoch, or many epochs.
+    fn crowd(&mut self, window: usize) -> Vec<Value> {
+        let ((mode, _), times, call): ((&str, bool), i64, &str) = (
+            self.mode(),
+            self.random.pick(&[20, 70, 300, 1100]),
+            self.random.pick(&["put", "get"]),
+        );
+        self.place(window, (times + 1) * (self.windows[window].grain + 1));
+        let step: Value = by(
+            0,
+            self.on(window, call, json!({"to": "next", "at": "apart"})),
+        );
+        vec![match self.random.one_in(2) {
+            true => json!({"epoch": mode, "do": [{"repeat": times, "do": [step]}]}),
+            false => json!({"repeat": times.min(300), "do": [{"epoch": mode, "do": [step]}]}),
+        }]
+    }
+
+    fn atomic(&mut self, window: usize, to: &str, (at, count): (i64, i64), op: Op) -> Value {
+        let call: &str = self
+            .random
+            .pick(&["accumulate", "get_accumulate", "fetch_and_op"]);
+        let op: Op = if call != "accumulate" && self.random.one_in(5) {
+            Op::NoOp
+        } else {
+            op
+        };
+        let count: i64 = if call == "fetch_and_op" {
+            1
+        } else {
+            self.random.pick(&[1, count, count])
+        };
+        self.on(
+            window,
+            call,
+            json!({"to": to, "at": at, "count": count, "op": op.name()}),
+        )
+    }
+
+    /// All ranks update the same elements at once.
+    fn contention(&mut self, window: usize) -> Vec<Value> {
+        let (count, op): (i64, Op) = (self.random.pick(&[1, 1, 3, 40]), self.windows[window].op);
+        let (at, to): (i64, &str) = (self.place(window, count), self.random.pick(&["0", "last"]));
+        let mut turn: Vec<Value> = vec!["barrier".into()];
+        turn.extend(
+            (0..self.random.between(1, 2)).map(|_| self.atomic(window, to, (at, count), op)),
+        );
+        // Products outgrow any type, so they get one turn.
+        let turns: i64 = if op == Op::Prod || self.windows[window].element.extent() == 1 {
+            1
+        } else {
+            self.random.pick(&[1, 4, 12])
+        };
+        vec![json!({"epoch": self.mode().0, "do": [{"repeat": turns, "do": turn}]})]
+    }
+
+    /// One origin's updates of the same elements keep their order.
+    fn chain(&mut self, window: usize) -> Vec<Value> {
+        let count: i64 = self.count(window).clamp(1, 20_000);
+        let (at, to): (i64, &str) = (
+            self.place(window, count),
+            self.random.pick(&["next", "next", "self"]),
+        );
+        let steps: Vec<Value> = (0..self.random.between(2, 4))
+            .map(|_| self.atomic(window, to, (at, count), Op::Replace))
+            .collect();
+        vec![json!({"epoch": self.mode().0, "do": steps})]
+    }
+
+    /// A rank comes late with its stores, and the opening call must wait for it.
+    fn late_rank(&mut self, window: usize) -> Vec<Value> {
+        let (at, call): (i64, &str) = (self.place(window, 4), self.random.pick(&["put", "get"]));
+        let (part, none): (Value, Value) = (json!({"at": at, "count": 4}), json!({}));
+        let transfer: Value = self.on(window, call, json!({"to": "next", "at": at, "count": 4}));
+        let noput: Vec<&str> =
+            Vec::from_iter((call == "get" && self.random.one_in(2)).then_some("noput"));
+        let (open, close): (Vec<(&str, Value)>, Vec<(&str, Value)>) = match self.random.one_in(2) {
+            true => {
+                let asserts: Vec<&str> = noput
+                    .into_iter()
+                    .chain(self.random.one_in(2).then_some("noprecede"))
+                    .collect();
+                (
+                    vec![("fence", json!({"assert": asserts}))],
+                    vec![(
+                        "fence",
+                        json!({"assert": self.random.pick(&[&[][..], &["nostore"], &["nosucceed"], &["noput"]])}),
+                    )],
+                )
+            }
+            false => (
+                vec![
+                    ("post", json!({"group": "prev", "assert": noput})),
+                    ("start", json!({"group": "next"})),
+                ],
+                vec![
+                    ("complete", none.clone()),
+                    (self.random.pick(&["wait", "test"]), none),
+                ],
+            ),
+        };
+        let mut steps: Vec<Value> = vec![
+            self.on(window, "fence", json!({"assert": "nosucceed"})),
+            self.pause(),
+            self.on(window, "store", part.clone()),
+        ];
+        steps.extend(
+            open.into_iter()
+                .map(|(word, value)| self.on(window, word, value)),
+        );
+        steps.extend([self.pause(), transfer]);
+        steps.extend(
+            close
+                .into_iter()
+                .map(|(word, value)| self.on(window, word, value)),
+        );
+        steps.extend(
+            [
+                ("load", part.clone()),
+                ("store", part),
+                ("fence", json!({"assert": "nosucceed"})),
+            ]
+            .map(|(word, value)| self.on(window, word, value)),
+        );
+        steps
+    }
+
+    /// After a flush, everyone sees the update.
+    fn third_party(&mut self, window: usize) -> Vec<Value> {
+        let (count, call): (i64, &str) = (
+            self.count(window).min(5000),
+            self.random
+                .pick(&["put", "accumulate", "rput", "raccumulate"]),
+        );
+        let (at, none): (i64, Value) = (self.place(window, count), json!({}));
+        let mut keys: Value = json!({"to": "next", "at": at, "count": count, "data": format!("payload{}", self.random.between(0, 1 << 30))});
+        if call.ends_with("accumulate") {
+            keys["op"] = "replace".into();
+        }
+        let ((lock, unlock, whom), payload): ((&str, &str, Value), Value) = (
+            if self.random.one_in(2) {
+                ("lock_all", "unlock_all", none.clone())
+            } else {
+                ("lock", "unlock", "all".into())
+            },
+            keys["data"].clone(),
+        );
+        let mut steps: Vec<Value> = vec![
+            self.on(window, lock, whom.clone()),
+            self.on(window, call, keys),
+        ];
+        steps.push(if call.starts_with('r') {
+            json!({"await": "all"})
+        } else {
+            self.on(window, "flush_local", "next".into())
+        });
+        steps.push(json!({"scribble": payload}));
+        steps.push(if self.random.one_in(2) {
+            self.on(window, "flush", "next".into())
+        } else {
+            self.on(window, "flush_all", none.clone())
+        });
+        steps.extend([
+            "barrier".into(),
+            self.on(window, "sync", none),
+            self.on(window, "load", json!({"at": at, "count": count})),
+        ]);
+        steps.extend([
+            self.on(
+                window,
+                "get",
+                json!({"from": "each", "at": at, "count": count}),
+            ),
+            self.on(window, unlock, whom),
+        ]);
+        steps
+    }
+
+    /// Rank 0 holds a lock for a while, and rank 1 must not get in before it lets go.
+    fn keep_out(&mut self, window: usize) -> Vec<Value> {
+        let (at, target): (i64, i64) = (self.place(window, 2), self.random.between(0, 1));
+        let [first, second] = self.random.pick(&[
+            ["exclusive", "exclusive"],
+            ["exclusive", "shared"],
+            ["exclusive", "all"],
+            ["shared", "exclusive"],
+            ["all", "exclusive"],
+        ]);
+        let lock = |mode: &str| {
+            if mode == "all" {
+                self.on(window, "lock_all", json!({}))
+            } else {
+                self.on(window, "lock", json!({"rank": target, "mode": mode}))
+            }
+        };
+        let unlock = |mode: &str| {
+            if mode == "all" {
+                self.on(window, "unlock_all", json!({}))
+            } else {
+                self.on(window, "unlock", target.into())
+            }
+        };
+        let [own, theirs] = (if first == "exclusive" {
+            ["put", "get"]
+        } else {
+            ["get", "put"]
+        })
+        .map(|call| self.on(window, call, json!({"to": target, "at": at, "count": 2})));
+        let mut steps: Vec<Value> = [
+            lock(first),
+            own.clone(),
+            self.on(window, "flush", target.into()),
+        ]
+        .map(|step| by(0, step))
+        .into();
+        steps.push("barrier".into());
+        steps.extend([json!({"pause": 300}), own, unlock(first)].map(|step| by(0, step)));
+        steps.extend([lock(second), theirs, unlock(second)].map(|step| by(1, step)));
+        steps
+    }
+
+    /// A swap that must hit, then one that must miss.
+    fn swaps(&mut self, window: usize) -> Vec<Value> {
+        let (at, to): (i64, &str) = (self.place(window, 1), self.random.pick(&["next", "self"]));
+        let swap: Value = self.on(
+            window,
+            "compare_and_swap",
+            json!({"to": to, "at": at, "compare": "current"}),
+        );
+        let read: Value = self.on(
+            window,
+            "get",
+            json!({"from": to, "at": at, "into": "current"}),
+        );
+        vec![
+            json!({"epoch": self.mode().0, "do": [read]}),
+            json!({"epoch": self.mode().0, "do": [swap, swap]}),
+        ]
+    }
+
+    fn counter(&mut self, window: usize) -> Vec<Value> {
+        let at: i64 = self.place(window, 1);
+        let turn: [(&str, Value); 6] = [
+            ("lock", json!({"rank": 0, "mode": "exclusive"})),
+            ("get", json!({"from": 0, "at": at, "into": "counter"})),
+            ("flush", 0.into()),
+            ("add", json!({"counter": 1})),
+            ("put", json!({"to": 0, "at": at, "data": "counter"})),
+            ("unlock", 0.into()),
+        ];
+        vec![
+            json!({"repeat": self.random.between(2, 10), "do": turn.map(|(word, value)| self.on(window, word, value))}),
+        ]
+    }
+
+    fn queries(&mut self, window: usize) -> Vec<Value> {
+        let mut steps: Vec<Value> = vec![
+            self.on(window, "set_name", "explored".into()),
+            self.on(
+                window,
+                "attrs",
+                json!(["base", "size", "disp_unit", "flavor", "group", "name"]),
+            ),
+        ];
+        steps.extend(
+            (self.windows[window].keys["flavor"] == "shared")
+                .then(|| self.on(window, "shared_query", "all".into())),
+        );
+        steps
+    }
+
+    fn threads(&mut self, window: usize) -> Vec<Value> {
+        let (threads, turns): (i64, i64) = (self.random.between(2, 3), self.random.between(1, 6));
+        self.place(
+            window,
+            threads * turns * (self.windows[window].grain + 4) + 4,
+        );
+        let call: &str = self.random.pick(&["put", "get"]);
+        let turn: [Value; 2] = [
+            self.on(
+                window,
+                call,
+                json!({"to": "next", "at": "apart", "count": 3}),
+            ),
+            self.on(window, "flush", "next".into()),
+        ];
+        vec![
+            json!({"epoch": "lock_all", "do": [{"threads": threads, "do": [{"repeat": turns, "do": turn}]}]}),
+        ]
+    }
+}

@@ -1,0 +1,94 @@
+//! Random nested datatypes whose elements never overlap, in one copy or in many.
+
+use super::random::Random;
+use serde_json::{Value, json};
+
+/// A layout, and its extent in elements. Its data lies within that extent, from 0 on.
+pub fn layout(random: &mut Random, depth: i64) -> (Value, i64) {
+    let (of, unit): (Option<Value>, i64) = match depth > 1 && random.one_in(2) {
+        true => {
+            let (inner, extent): (Value, i64) = layout(random, depth - 1);
+            (Some(inner), extent)
+        }
+        false => (None, 1),
+    };
+    let (count, block, gap): (i64, i64, i64) = (
+        if depth == 3 && random.one_in(16) {
+            random.between(30, 300)
+        } else {
+            random.between(1, 4)
+        },
+        random.between(1, 3),
+        random.between(0, 3),
+    );
+    let (mut pieces, mut end): (Vec<(i64, i64)>, i64) = (Vec::new(), 0);
+    for piece in 0..count.min(5) {
+        let at: i64 = if piece == 0 {
+            0
+        } else {
+            end + random.between(0, 2)
+        };
+        let len: i64 = random.between(1, block);
+        pieces.push((at, len));
+        end = at + len;
+    }
+    random.shuffle(&mut pieces);
+    let places = |scale: i64| Vec::from_iter(pieces.iter().map(|piece| piece.0 * scale));
+    let blocks: Vec<i64> = pieces.iter().map(|piece| piece.1).collect();
+    let last: i64 = pieces.iter().map(|piece| piece.0).max().unwrap_or(0);
+    let (kind, mut keys, extent): (&str, Value, i64) = match random.between(0, 10) {
+        0 => ("contiguous", json!({"count": count}), count * unit),
+        1 | 2 => (
+            "vector",
+            json!({"count": count, "block": block, "stride": block + gap}),
+            ((count - 1) * (block + gap) + block) * unit,
+        ),
+        3 => (
+            "hvector",
+            json!({"count": count, "block": block, "stride": block * unit + gap}),
+            (count - 1) * (block * unit + gap) + block * unit,
+        ),
+        4 => (
+            "indexed",
+            json!({"at": places(1), "block": blocks}),
+            end * unit,
+        ),
+        5 => (
+            "hindexed",
+            json!({"at": places(unit), "block": blocks}),
+            end * unit,
+        ),
+        6 => {
+            let (kind, scale): (&str, i64) = random.pick(&[("indexed", 1), ("hindexed", unit)]);
+            (
+                kind,
+                json!({"at": places(scale), "block": 1}),
+                (last + 1) * unit,
+            )
+        }
+        7 => {
+            let (rows, starts): (i64, [i64; 2]) =
+                (count.min(4), [random.between(0, 1), random.between(0, gap)]);
+            let keys: Value = json!({"sizes": [rows + 1, block + gap], "subsizes": [rows, block], "starts": starts, "order": random.pick(&["c", "fortran"])});
+            ("subarray", keys, (rows + 1) * (block + gap) * unit)
+        }
+        8 => {
+            let field = |&(at, len): &(i64, i64)| {
+                of.as_ref().map_or(
+                    json!({"at": at, "block": len}),
+                    |of| json!({"at": at * unit, "block": len, "of": of}),
+                )
+            };
+            return (
+                json!({"struct": Vec::from_iter(pieces.iter().map(field))}),
+                end * unit,
+            );
+        }
+        9 => ("resized", json!({"extent": unit + gap}), unit + gap),
+        _ => ("dup", json!({}), unit),
+    };
+    if let Some(of) = of {
+        keys["of"] = of;
+    }
+    (json!({kind: keys}), extent)
+}

@@ -1,0 +1,53 @@
+use super::*;
+
+fn cases(seed: u64, ranks: usize, count: usize) -> Vec<Value> {
+    let mut random = Random::new(seed);
+    (0..count)
+        .map(|_| generate::case(&mut random, ranks))
+        .collect()
+}
+
+#[test]
+fn the_model_accepts_every_generated_program() {
+    for ranks in 1..=4 {
+        for case in cases(ranks as u64, ranks, 500) {
+            if let Err(error) = program_of(&case, ranks).and_then(|program| model::vet(&program)) {
+                panic!("{error}\n{}", finding::yaml(&case));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_programs_and_another_gives_others() {
+    assert_eq!(cases(7, 2, 20), cases(7, 2, 20));
+    assert_ne!(cases(7, 2, 20), cases(8, 2, 20));
+}
+
+#[test]
+fn a_written_case_is_the_same_program() {
+    for case in cases(3, 2, 100) {
+        let test = case::parse("case.yaml", &finding::yaml(&case))
+            .unwrap()
+            .remove(0);
+        let Compiled::Program(read) = test.compile(2).unwrap() else {
+            panic!("skipped")
+        };
+        assert_eq!(read.ranks, program_of(&case, 2).unwrap().ranks);
+    }
+}
+
+#[test]
+fn leaning_reaches_more_combinations() {
+    let (mut leaning, mut plain, all) = (Tried::default(), Tried::default(), cases(5, 2, 600));
+    for pair in all.chunks(2) {
+        leaning.choose([pair[0].clone(), pair[1].clone()]);
+        plain.choose([pair[0].clone(), pair[0].clone()]);
+    }
+    assert!(
+        leaning.len() > plain.len(),
+        "{} {}",
+        leaning.len(),
+        plain.len()
+    );
+}
