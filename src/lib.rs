@@ -1,7 +1,5 @@
 //! A conformance suite for MPI one-sided communication, and a database of vendor quirks.
 
-#![allow(dead_code)]
-
 mod case;
 #[doc(hidden)]
 pub mod cli;
@@ -24,6 +22,8 @@ mod sparse;
 mod survey;
 mod tensor;
 mod verdict;
+// The runner uses the rest of it.
+#[allow(dead_code)]
 #[path = "../runner/src/wire/mod.rs"]
 mod wire;
 mod yaml;

@@ -39,3 +39,15 @@
       do:
         - for: {call: *calls, value: [[5, 99], [5, 101], [-9, 200], [9, 201]]}
           do: *update
+
+# C's unsigned arithmetic wraps, but the standard says nothing of overflow.
+- name: atomic::advisory::unsigned_sums_wrap
+  spec: *spec
+  advisory: true
+  matrix:
+    flavor: [create, allocate]
+  window: {flavor: $flavor, type: uint8, count: 128, init: 250}
+  steps:
+    - epoch: fence
+      do:
+        - accumulate: {to: next, count: 128, op: sum}

@@ -33,10 +33,10 @@ pub struct Fitted {
 }
 
 impl Fitted {
-    /// Values on which every result of the window's ops is exact.
+    /// Values on which every result of the window's ops is exact, and none overflows.
     pub fn pattern(&self, element: Type) -> Pattern {
         let ((sums, products), scalar): ((u32, u32), Scalar) = (self.depths, element.scalars().0);
-        if sums + products == 0 || matches!(scalar, Scalar::Unsigned(_) | Scalar::Bool) {
+        if sums + products == 0 || scalar == Scalar::Bool {
             return if self.logical {
                 Pattern::Truth
             } else {
@@ -161,7 +161,6 @@ fn fit_one(id: WindowId, declared: &Declared, usage: &Usage) -> Result<Fitted> {
     let depth = |op: Op| -> Result<u32> {
         let mut edges: Vec<(i32, i64, i32)> = Vec::new();
         for placed in with_op(op)
-            .filter(|placed| !matches!(placed.transfer.element.scalars().0, Scalar::Unsigned(_)))
         {
             let span: Range<i64> = placed
                 .span(&plan)

@@ -7,10 +7,13 @@ use crate::model;
 use crate::program::Program;
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use std::time::Instant;
+use crate::verdict::Outcome;
+use std::time::{Duration, Instant};
 
 /// The most candidates in one launch.
 const BATCH: usize = 96;
+/// A hang costs its whole time-out. The shrunk case gets the user's own in the end.
+const HANG_LIMIT: Duration = Duration::from_millis(250);
 /// A case can do without these.
 const OPTIONAL: [&str; 17] = [
     "comm",
@@ -206,6 +209,7 @@ impl Shrinker<'_> {
         let options: Options = Options {
             fail_fast: true,
             confirm: false,
+            timeout: (self.symptom.0 == Outcome::Hang).then_some(HANG_LIMIT).or(self.options.timeout),
             ..self.options.clone()
         };
         while !left.is_empty() && Instant::now() < self.deadline {

@@ -4,7 +4,7 @@ use super::store::{Store, Stored};
 use crate::error::Result;
 use crate::install::quote;
 use crate::launch::{Ending, Report, Running};
-use crate::model::{self, Judgement, Mismatch, Vetted};
+use crate::model::{self, Judgement, Vetted};
 use crate::program::Program;
 use crate::verdict::Outcome;
 use crate::wire::observation::Observation;
@@ -18,8 +18,6 @@ pub struct Attempt {
     pub message: String,
     pub checks: u64,
     pub seconds: f64,
-    /// Present if the outcome is `Wrong`.
-    pub mismatch: Option<Mismatch>,
     /// Such as that it fails only after other tests.
     pub note: Option<String>,
     /// No rank knew why the job ended, so it may have been killed from outside.
@@ -33,7 +31,7 @@ impl Attempt {
             message,
             checks: 0,
             seconds: 0.0,
-            mismatch: None,
+            
             note: None,
             unexplained: false,
         }
@@ -93,10 +91,10 @@ pub fn completed(store: &Store, index: usize, running: &Running, place: usize) -
             seconds,
             ..Attempt::new(Outcome::Pass, String::new())
         },
-        Judgement::Wrong(mismatch) => Attempt {
+        Judgement::Wrong(message) => Attempt {
             seconds,
-            mismatch: Some(mismatch.clone()),
-            ..Attempt::new(Outcome::Wrong, mismatch.message)
+            
+            ..Attempt::new(Outcome::Wrong, message)
         },
     })
 }

@@ -13,11 +13,19 @@ const REPEATS: usize = 50;
 pub const INTERFERENCE: &str = "job::interference";
 pub const FINALIZE: &str = "job::finalize";
 
+/// Where a program runs, so that a failure that is expected of it damages no other.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Seat {
+    Any,
+    Last,
+    /// In a launch with only the other tests of this quirk.
+    Apart(String),
+}
+
 pub trait Listener {
     /// Whether a quirk explains this failure, or it is advisory.
     fn expects(&self, index: usize, attempt: &Attempt) -> bool;
-    /// Whether the program is likely to fail, and so to damage those after it.
-    fn is_suspect(&self, index: usize) -> bool;
+    fn seat(&self, index: usize) -> Seat;
     fn settle(&mut self, index: usize, attempt: Attempt) -> Flow;
     fn job_failed(&mut self, name: &str, attempt: Attempt) -> Flow;
 }
@@ -31,17 +39,13 @@ struct Doubt {
 
 impl Launches<'_> {
     pub fn run_all(&mut self, indices: &[usize], listener: &mut dyn Listener) -> Result<()> {
-        let mut batches: BTreeMap<(Option<usize>, bool, bool), Vec<usize>> = BTreeMap::new();
-        for &index in indices {
+        let mut seated: Vec<(Seat, usize)> = indices.iter().map(|&index| (listener.seat(index), index)).collect();
+        seated.sort();
+        let mut batches: BTreeMap<(Option<usize>, Option<Seat>, bool), Vec<usize>> = BTreeMap::new();
+        for (seat, index) in seated {
             let stored = self.store.stored(index);
-            batches
-                .entry((
-                    stored.misuses.then_some(index),
-                    listener.is_suspect(index),
-                    stored.threads,
-                ))
-                .or_default()
-                .push(index);
+            let apart: Option<Seat> = Some(seat).filter(|seat| *seat > Seat::Last);
+            batches.entry((stored.misuses.then_some(index), apart, stored.threads)).or_default().push(index);
         }
         for batch in batches.values() {
             let mut left: &[usize] = batch;
@@ -63,7 +67,7 @@ impl Launches<'_> {
     ) -> Result<Option<usize>> {
         let (mut doubts, mut done, mut failed, mut flow): (Vec<Doubt>, usize, bool, Flow) =
             (Vec::new(), 0, false, Flow::Go);
-        let (options, hasty) = (self.options, listener.is_suspect(indices[0]));
+        let (options, hasty) = (self.options, listener.seat(indices[0]) > Seat::Last);
         let after: Result<Option<Attempt>> = self.launch(indices, hasty, &mut |index, attempt| {
             let is_failure: bool = attempt.outcome.is_failure();
             let is_doubtful: bool =

@@ -1,7 +1,7 @@
 //! Runs programs that come from no case file, with no quirks.
 
 use super::attempt::Attempt;
-use super::isolate::Listener;
+use super::isolate::{Listener, Seat};
 use super::launches::{Facts, Flow, Launches};
 use super::store::{Source, Store};
 use super::{Options, Target};
@@ -34,9 +34,7 @@ impl Listener for Collector {
         false
     }
 
-    fn is_suspect(&self, _index: usize) -> bool {
-        false
-    }
+    fn seat(&self, _index: usize) -> Seat { Seat::Any }
 
     fn settle(&mut self, index: usize, attempt: Attempt) -> Flow {
         let stops: bool = self.fail_fast && attempt.outcome.is_failure();

@@ -1,14 +1,14 @@
 //! Tests that are ready to run, and the verdicts on them.
 
 use super::attempt::Attempt;
-use super::isolate::Listener;
+use super::isolate::{Listener, Seat};
 use super::launches::{Facts, Flow, Launches};
 use super::store::{Source, Store};
 use super::{Options, Run, Target};
 use crate::case::{self, Compiled, Profile, Test};
 use crate::error::{Error, Result};
 use crate::launcher::{Job, shell_word};
-use crate::quirks::{Active, Setup, Table, ThreadLevel};
+use crate::quirks::{Active, Quirk, Setup, Table, ThreadLevel};
 use crate::results::{MpiRecord, Results, RunRecord, TestResult};
 use crate::verdict::{Outcome, Verdict};
 use crate::wire::protocol::Yielding;
@@ -95,12 +95,13 @@ impl Listener for Judge<'_> {
         !self.result(index, attempt).verdict.fails_run()
     }
 
-    fn is_suspect(&self, index: usize) -> bool {
-        (self
-            .quirks(index)
-            .covering(&self.suite.tests[index].name)
-            .iter())
-        .any(|quirk| quirk.may_damage())
+    fn seat(&self, index: usize) -> Seat {
+        let seat = |quirk: &Quirk| match quirk.outcome.as_deref() {
+            _ if quirk.is_only_reported() => Seat::Any,
+            Some([Outcome::Wrong]) => Seat::Last,
+            _ => Seat::Apart(quirk.id.to_string()),
+        };
+        self.quirks(index).covering(&self.suite.tests[index].name).into_iter().map(seat).max().unwrap_or(Seat::Any)
     }
 
     fn settle(&mut self, index: usize, attempt: Attempt) -> Flow {

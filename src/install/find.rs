@@ -56,7 +56,11 @@ impl Wanted {
 pub fn locate(request: &Request) -> Result<Install> {
     let wanted: Wanted = Wanted::of(request)?;
     if let Some(home) = &request.home {
-        let install: Install = in_home(home, wanted.vendor, "--mpi-home")?;
+        let mut cached = vendors().iter().flat_map(fetch::cached_mpis).map(|(_, receipt)| receipt);
+        let install: Install = match cached.find(|receipt| receipt.home == *home) {
+            Some(receipt) => fetched(receipt)?,
+            None => in_home(home, wanted.vendor, "--mpi-home")?,
+        };
         if !wanted.is(&install) {
             let version: Option<String> = install.version();
             return Err(wanted.mismatch(home, &install.vendor().name, version.as_deref()));

@@ -169,10 +169,6 @@ impl fmt::Display for Install {
 }
 
 impl Mpi {
-    pub fn vendor(&self) -> &'static Vendor {
-        self.install.vendor()
-    }
-
     pub fn site(&self) -> Site {
         self.install.site()
     }

@@ -69,6 +69,7 @@ pub struct Running {
     readers: Vec<Reader>,
     started: SystemTime,
     queues: bool,
+    owns_temporary_files: bool,
     stall_limit: Duration,
     timeout: Option<Duration>,
     /// The tests begun and the ranks' positions at the last look, and since when they are so.
@@ -121,7 +122,8 @@ impl Running {
             .stderr(output.try_clone().context(cannot_write)?)
             .stdout(output);
         // Launchers that are killed leave files in it. Their sockets need a short path.
-        if job.is_local() && folder.path().as_os_str().len() < 48 {
+        let owns_temporary_files: bool = cfg!(target_os = "linux") && job.is_local() && folder.path().as_os_str().len() < 48;
+        if owns_temporary_files {
             command.env("TMPDIR", folder.path());
         }
         let started: SystemTime = SystemTime::now();
@@ -138,6 +140,7 @@ impl Running {
             folder,
             launch,
             started,
+            owns_temporary_files,
             queues: job.starter == Starter::Srun,
             timeout: batch.timeout,
             stall_limit: if batch.hasty {
@@ -345,6 +348,11 @@ impl Running {
             launcher.ends_within(Duration::from_millis(50));
         }
         let mut files: Vec<PathBuf> = leftovers::kill_ranks(self.folder.path());
+        // With its ranks gone and its files in our folder, a launcher's own clean-up only takes time.
+        if self.owns_temporary_files && self.hellos().count() == self.readers.len() {
+            launcher.ends_within(Duration::from_millis(20));
+            launcher.signal(true);
+        }
         self.lease = None;
         let _ = fs::remove_file(self.folder.path().join(LEASE_FILE));
         drop(launcher);

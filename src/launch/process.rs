@@ -35,7 +35,7 @@ impl Group {
     }
 
     #[cfg(unix)]
-    fn signal(&mut self, forcibly: bool) {
+    pub(super) fn signal(&mut self, forcibly: bool) {
         use rustix::process::{Pid, Signal, kill_process_group};
         let _ = kill_process_group(
             Pid::from_child(&self.0),
@@ -44,7 +44,7 @@ impl Group {
     }
 
     #[cfg(not(unix))]
-    fn signal(&mut self, _forcibly: bool) {
+    pub(super) fn signal(&mut self, _forcibly: bool) {
         let _ = self.0.kill();
     }
 }

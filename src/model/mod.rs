@@ -34,18 +34,8 @@ pub enum Judgement {
     Allowed {
         checks: u64,
     },
-    Wrong(Mismatch),
-}
-
-/// The first observation that no legal execution explains.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mismatch {
-    pub rank: usize,
-    pub instruction: usize,
-    /// Where, what was expected and what was found.
-    pub message: String,
-    /// Rank and instruction of the call that should have left the expected value, if any.
-    pub cause: Option<(usize, usize)>,
+    /// Tells of the first observation that no legal execution explains.
+    Wrong(String),
 }
 
 /// What a rank observes in one legal execution.

@@ -19,7 +19,8 @@ pub type Environment = BTreeMap<String, Text>;
 #[serde(deny_unknown_fields)]
 pub struct Plan {
     /// The version of this format: 1.
-    pub schema: Option<Spanned<u32>>,
+    #[serde(rename = "schema")]
+    _schema: Option<Spanned<u32>>,
     /// The title of the report. The file's name by default.
     pub name: Option<String>,
     /// Values for `$name`. `--set NAME=VALUE` replaces one.

@@ -61,7 +61,7 @@ impl Builder {
             program: Program {
                 ranks: vec![rank; ranks],
                 step_of: vec![Vec::new(); ranks],
-                leads: vec![Vec::new(); ranks],
+                contents: vec![Vec::new(); ranks],
                 ..Program::default()
             },
             states: (0..ranks).map(|_| RankState::default()).collect(),

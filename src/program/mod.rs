@@ -43,8 +43,8 @@ pub struct Program {
     /// Judge by the standard's most literal reading, where it may permit more.
     pub literal: bool,
     pub expectations: Vec<Expectation>,
-    /// For each rank and window, the guard bytes before its first element.
-    pub leads: Vec<Vec<usize>>,
+    /// For each rank and window, the bytes of its block that are not guards.
+    pub contents: Vec<Vec<std::ops::Range<usize>>>,
     pub steps: Vec<Step>,
     /// For each rank and instruction, an index into `steps`.
     pub step_of: Vec<Vec<u32>>,

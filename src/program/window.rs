@@ -83,7 +83,7 @@ impl WindowPlan {
         matches!(self.flavor, Flavor::Allocate | Flavor::Shared)
     }
 
-    /// The guard bytes before a rank's first element, and as many after its last.
+    /// The guard bytes before a rank's first element, and at least as many after its last.
     fn lead(&self, rank: usize) -> usize {
         if !self.owned_by_mpi() {
             return GUARD + self.offset * self.element.extent();
@@ -99,7 +99,9 @@ impl WindowPlan {
     }
 
     fn block(&self, rank: usize) -> usize {
-        self.count(rank) * self.element.extent() + 2 * self.lead(rank)
+        let least: usize = self.count(rank) * self.element.extent() + 2 * self.lead(rank);
+        // A fault with odd sizes should fail the tests that are about them, and not all others.
+        if self.owned_by_mpi() && self.pad { least.next_multiple_of(GUARD) } else { least }
     }
 }
 
@@ -174,7 +176,7 @@ impl Builder {
                 Flavor::Dynamic => (0, 0),
                 Flavor::Allocate | Flavor::Shared => (0, plan.block(local)),
             };
-            self.program.leads[rank].push(plan.lead(local));
+            self.program.contents[rank].push(plan.lead(local)..plan.lead(local) + plan.count(local) * plan.element.extent());
             self.program.ranks[rank].windows.push(Window {
                 flavor: plan.flavor,
                 comm,

@@ -137,11 +137,6 @@ impl Quirk {
                 .is_none_or(|patterns| patterns.iter().any(|pattern| pattern.is_match(message)))
     }
 
-    /// Whether its tests may leave the MPI in a state that fails others.
-    pub fn may_damage(&self) -> bool {
-        !self.is_only_reported() && self.evidence.kind != Some(Kind::Limit)
-    }
-
     pub fn is_only_reported(&self) -> bool {
         self.evidence.status() == Status::Reported
     }

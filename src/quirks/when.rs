@@ -29,12 +29,11 @@ pub struct Setup {
     pub env: BTreeMap<String, String>,
 }
 
+/// The levels that the runner asks for, numbered among all four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ThreadLevel {
-    Single,
-    Funneled,
-    Serialized,
-    Multiple,
+    Funneled = 1,
+    Multiple = 3,
 }
 
 /// What a fact means when a `Setup` leaves it out.

@@ -11,7 +11,7 @@ pub use summary::Summary;
 
 use crate::error::Result;
 use crate::quirks::{self, Quirk, Table};
-use crate::results::{Results, SchemaVersion, to_json};
+use crate::results::{SchemaVersion, to_json};
 use grid::{Feature, Legend, State};
 use quirk::Entry;
 use schemars::JsonSchema;
@@ -132,11 +132,6 @@ impl<'a> Report<'a> {
             &json!({"report": self, "legend": Legend::all(), "shown": shown}),
         )
     }
-}
-
-/// The report page for these results alone.
-pub fn html(table: &Table, results: &[Results]) -> Result<String> {
-    Report::new(table, &Summary::of(results)).render(Format::Html)
 }
 
 /// Quirks as text for a terminal.

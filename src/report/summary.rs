@@ -73,6 +73,7 @@ impl Summary {
             .context(|| "cannot read the built-in survey".to_owned())
     }
 
+    #[cfg(test)]
     pub fn of(results: &[Results]) -> Self {
         let mut summary: Self = Self::default();
         summary.update(results);

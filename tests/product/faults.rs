@@ -1,6 +1,6 @@
-//! `fencepost faults`, on the default MPI.
+//! `fencepost faults`, on MPICH.
 
-use crate::support::{fencepost, one_job_at_a_time};
+use crate::support::{MPICH, fencepost, one_job_at_a_time};
 use serde_json::Value;
 use std::collections::HashMap;
 
@@ -12,6 +12,7 @@ fn inject(arguments: &[&str]) -> (i32, HashMap<String, Value>) {
     let output = fencepost()
         .arg("faults")
         .args(arguments)
+        .args(MPICH)
         .arg("--json")
         .arg(&path)
         .output()

@@ -1,9 +1,13 @@
 //! What the tests share.
 
 use assert_cmd::Command;
-use std::fs::File;
-use std::path::Path;
+use serde_json::Value;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Output;
 use std::time::Duration;
+
+pub const MPICH: [&str; 4] = ["--mpi-vendor", "mpich", "--mpi-version", "4.3.2"];
 
 /// The binary, with time enough to fetch an MPI and build the runner.
 pub fn fencepost() -> Command {
@@ -17,4 +21,78 @@ pub fn one_job_at_a_time() -> File {
     let lock = File::create(Path::new(env!("CARGO_TARGET_TMPDIR")).join("mpi.lock")).unwrap();
     lock.lock().unwrap();
     lock
+}
+
+/// A folder to run the binary in.
+pub struct Folder(pub tempfile::TempDir);
+
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn expect(self, status: i32, words: &[&str]) -> Self {
+        let all = format!("{}{}", self.stdout, self.stderr);
+        assert_eq!(self.status, status, "{all}");
+        for word in words {
+            assert!(all.contains(word), "no `{word}` in:\n{all}");
+        }
+        self
+    }
+}
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.text(name)).unwrap()
+    }
+
+    /// `line` is split at its spaces.
+    pub fn run(&self, line: &str) -> Ran {
+        fencepost().current_dir(&self.0).args(line.split_whitespace()).output().unwrap().into()
+    }
+
+    pub fn run_on_mpich(&self, line: &str) -> Ran {
+        let _turn = one_job_at_a_time();
+        self.run(&format!("{line} {}", MPICH.join(" ")))
+    }
+
+    /// Builds `misbehave.c`, and returns the flag that loads it into the ranks.
+    pub fn misbehaving(&self) -> String {
+        let (source, library) = (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/product/misbehave.c"), self.path("misbehave.so"));
+        Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(&library).assert().success();
+        format!("--mpi-env LD_PRELOAD={}", library.display())
+    }
+
+    /// Each test's verdict, and its outcome if that differs.
+    pub fn verdicts(&self, name: &str) -> Vec<String> {
+        let word = |test: &Value| match (test["verdict"].as_str().unwrap(), test["outcome"].as_str()) {
+            (verdict, Some(outcome)) if outcome != verdict => format!("{verdict}/{outcome}"),
+            (verdict, _) => verdict.to_owned(),
+        };
+        self.json(name)["tests"].as_array().unwrap().iter().map(word).collect()
+    }
 }

@@ -311,8 +311,8 @@ impl Scheduler<'_> {
             };
         }
         // Guard bytes inside a window are not for cases to use.
-        let guards: usize = self.program.leads[owner][usize::from(target.window)];
-        match holds(guards, window.block - 2 * guards) {
+        let contents: &Range<usize> = &self.program.contents[owner][usize::from(target.window)];
+        match holds(contents.start, contents.len()) {
             true => Ok(offset),
             false => Err(broken(
                 "12.3.1",

@@ -6,7 +6,7 @@ use super::access::{Access, Effect, Event, Trace};
 use super::history::Change;
 use super::memory::{Contents, Packed};
 use super::reduce::{Accuracy, compare, reduce};
-use super::{Expected, Mismatch, Vetted, Witness, describe};
+use super::{Expected, Vetted, Witness, describe};
 use crate::error::{Error, Result};
 use crate::program::layout::Run;
 use crate::program::value::Number;
@@ -37,7 +37,7 @@ pub struct Simulation<'a> {
     kept: FxHashMap<(usize, usize), Vec<u8>>,
     pub witness: Witness,
     pub witnessed: Vec<Vec<Observation>>,
-    pub mismatch: Option<Mismatch>,
+    pub mismatch: Option<String>,
     pub predicted: Vec<Vec<Expected>>,
 }
 

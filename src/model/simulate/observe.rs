@@ -6,7 +6,7 @@ use crate::model::access::{Access, Event};
 use crate::model::answers::Rule;
 use crate::model::history::{Cell, Change, Move, Stuck};
 use crate::model::memory::{Contents, Link};
-use crate::model::{Expected, Mismatch, describe};
+use crate::model::{Expected, describe};
 use crate::program::Expectation;
 use crate::program::value::show;
 use crate::wire::instruction::Instruction;
@@ -92,12 +92,7 @@ impl<'a> Simulation<'a> {
         if let Some(cause) = cause {
             message += &format!("\nlast written by {}", step(cause));
         }
-        self.mismatch.get_or_insert(Mismatch {
-            rank,
-            instruction,
-            message,
-            cause,
-        });
+        self.mismatch.get_or_insert(message);
     }
 
     pub(super) fn answer(&mut self, event: &Event) -> Result<()> {
