@@ -110,7 +110,10 @@
         - repeat: 4
           do:
             - barrier
-            - $call: {to: 0, op: sum, layout: $shape}
+            - repeat: 3
+              do:
+                - $call: {to: 0, op: sum, layout: $shape}
+                - flush: 0
 
 # An update of one element must not write back its neighbours in the same word.
 - name: atomic::neighbours
@@ -149,3 +152,22 @@
             - repeat: 100
               do:
                 - $call: {to: 0, op: sum, data: [1]}
+
+# The target's own calls are quick, so it takes a stream of them to meet a peer's halfway.
+- name: atomic::contended_streams
+  spec: 12.7.1
+  matrix:
+    call: [accumulate, get_accumulate, fetch_and_op]
+    flavor: [create, allocate]
+    op: [max, min, lxor, band, bor, bxor, replace]
+  window: {flavor: $flavor, type: uint32, count: 4}
+  steps:
+    - epoch: lock_all
+      do:
+        - for: {at: [0..3]}
+          do:
+            - barrier
+            - repeat: 12
+              do:
+                - $call: {to: 0, at: $at, op: $op}
+                - flush: 0

@@ -51,3 +51,21 @@
     - epoch: fence
       do:
         - accumulate: {to: next, count: 128, op: sum}
+
+# Patterns give each factor half of the bits. Here one factor has nearly all.
+- name: atomic::wide_factors
+  spec: *spec
+  matrix:
+    flavor: [create, allocate]
+    type: [long_long, unsigned_long_long, int64, uint64, count, double, long_double]
+  quick: [{flavor: create}]
+  windows:
+    narrow: {flavor: $flavor, type: $type, init: 3}
+    wide: {flavor: $flavor, type: $type, init: 1234567890123457}
+  steps:
+    - epoch: fence
+      do:
+        - for: {call: *calls}
+          do:
+            - {window: narrow, $call: {to: next, at: apart, op: prod, data: [1234567890123457]}}
+            - {window: wide, $call: {to: next, at: apart, op: prod, data: [3]}}

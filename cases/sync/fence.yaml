@@ -144,3 +144,34 @@
                fence]
       do:
         - {epoch: $sync, do: *traffic}
+
+# A counter of epochs may wrap, so every one of many epochs has calls.
+- name: sync::many_fences
+  spec: 12.5.1
+  matrix:
+    flavor: *flavors
+  quick: [{flavor: allocate}]
+  window: {flavor: $flavor, type: uint32}
+  steps:
+    - fence
+    - repeat: 270
+      do:
+        - {by: 0, put: {to: next, at: apart}}
+        - {by: last, get: {from: next, at: apart}}
+        - fence
+
+# The window's very first synchronisation, to which one rank comes late.
+- name: sync::first_epoch
+  spec: *spec
+  matrix:
+    flavor: [create, dynamic]
+    late: *either
+    sync: [fence, pscw]
+  window: *window
+  steps:
+    - {by: $late, pause: 500}
+    - store: {count: 8}
+    - epoch: $sync
+      do:
+        - get: {from: next, count: 4}
+        - put: {to: next, at: 4, count: 4}

@@ -1,4 +1,4 @@
-# Features and masks of a random graph. docs/tensors.md explains the steps.
+# Features and masks of a random graph. docs/sparse.md explains the steps.
 
 - name: tensor::slices
   spec: [12.3.1, 12.3.2]

@@ -198,3 +198,14 @@
           do:
             - delete_attr: $key
             - get_attr: $key
+
+- name: window::keyval_set_again
+  spec: 7.7.3
+  matrix:
+    flavor: *flavors
+  window: {flavor: $flavor, count: 4}
+  steps:
+    - for: {value: [11, -12, 0, 11]}
+      do:
+        - set_attr: {key: 1, value: $value}
+        - get_attr: 1

@@ -15,7 +15,7 @@ fn each_vendor_gets_hosts_and_variables_in_its_own_words() {
     assert_eq!(line("mpich", "4.3.2", &two_hosts()), "mpiexec -n 3 -ppn 2 -hosts x,y -genv K '$(v)' 'a b'");
     assert_eq!(line("openmpi", "5.0.3", &two_hosts()), "mpiexec -np 3 --oversubscribe --host x:2,y:1 -x 'K=$(v)' 'a b'");
     let windows = line("msmpi", "10.1", &two_hosts());
-    assert!(windows.contains("-hosts 2 x 2 y 1") && windows.contains("-genv K"), "{windows}");
+    assert!(windows.contains("-hosts 2 x 2 y 1") && windows.contains("-env K"), "{windows}");
     let slurm = line("mpich", "4.3.2", &Job { starter: Starter::Srun, ..two_hosts() });
     assert!(slurm.starts_with("srun --ntasks=3") && slurm.ends_with("--nodelist=x,y --mpi=pmi2 env 'K=$(v)' 'a b'"), "{slurm}");
 }

@@ -2,7 +2,7 @@
 
 #![cfg(unix)]
 
-use crate::support::{fencepost, one_job_at_a_time};
+use crate::support::{MPICH, fencepost, one_job_at_a_time};
 use serde_json::Value;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -303,4 +303,19 @@ suites: {kind: fencepost, path: case.yaml}",
         site.read("out/results.json")
             .contains("\"provider\": \"sockets\"")
     );
+}
+
+#[test]
+fn a_plan_runs_across_two_hosts() {
+    let (_lock, out) = (one_job_at_a_time(), TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+    fencepost().args(["mpi", "show"]).args(MPICH).assert().success();
+    let mut command = std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts/two-hosts"));
+    command.arg(env!("CARGO_BIN_EXE_fencepost")).arg(out.path());
+    let output = command.args(["--only", "mpi=mpich", "--only", "core=tcp"]).output().unwrap();
+    if output.status.code() == Some(77) {
+        return eprintln!("not tested: {}", String::from_utf8_lossy(&output.stderr));
+    }
+    said(output, 0);
+    let results = fs::read_to_string(out.path().join("results.json")).unwrap();
+    assert!(results.contains("\"node2\"") && verdicts(&results).contains(&"testlist::rma/ring::ranks=2 pass pass".to_owned()), "{results}");
 }
