@@ -4,16 +4,238 @@ schema: 1
 quirks:
   # Intel MPI
 
-  - id: impi-window-info
-    summary: Getting a window's info and setting it again returns an error.
+  - id: impi-shared-windows-over-ofi
+    summary: With shared memory off, a shared window is made, and RMA on it crashes or hangs.
     vendor: impi
-    versions: ">=2021.15.0, <2021.17.0"
-    tests: ["^window::info"]
+    when: {variant: ofi, ranks: ">1"}
+    tests:
+      - 'flavor=shared'
+    expect: skip
+    outcome: [wrong, error, crash, hang]
+    workaround: Use MPI_Win_allocate, or leave I_MPI_FABRICS at its default.
+    evidence:
+      failed: [2021.19.0 ofi]
+      passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: >-
+        12.2.3: a shared window takes RMA calls like any other.
+      workaround_tried: true
+      reproducer: rma::whole_window::flavor=shared::count=511
+      note: Hundreds of tests would each end a launch, so they are skipped.
+
+  - id: impi-attribute-replaced-twice
+    summary: >-
+      When keys are set out of the order of their handles, setting one again adds a second
+      attribute and runs no delete callback.
+    vendor: impi
+    tests:
+      - '^window::keyval_replaced::\w+='
     expect: xfail
+    outcome: wrong
+    workaround: Keep one attribute on a window.
+    evidence:
+      failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: >-
+        7.7.2: setting a key that has a value deletes that value first.
+      workaround_tried: true
+      reproducer: window::keyval_replaced::flavor=allocate
+
+  - id: impi-dynamic-window-size
+    summary: MPI_WIN_SIZE of a dynamic window is -1.
+    vendor: impi
+    versions: "<=2021.8.0"
+    when: {variant: default}
+    tests:
+      - '^window::attributes::flavor=dynamic::\w+='
+      - '^window::attributes_after_use::flavor=dynamic$'
+      - '^explore.*flavor=dynamic.*step=attrs'
+    expect: xfail
+    outcome: wrong
+    message: 'MPI_WIN_SIZE'
+    workaround: Ask for MPI_WIN_CREATE_FLAVOR first.
+    links: ["https://github.com/pmodels/mpich/issues/5148"]
+    evidence:
+      failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0]
+      passed: [2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2,
+               2021.18.1, 2021.19.0]
+      kind: violation
+      rule: >-
+        12.2.6: it is 0 for a dynamic window.
+      reproducer: window::attributes::flavor=dynamic::comm=self
+
+  - id: impi-window-info
+    summary: Setting a window's info to what MPI_Win_get_info returned fails.
+    vendor: impi
+    versions: "==2021.15.0"
+    tests:
+      - '^window::info_echo::\w+='
+    expect: xfail
+    outcome: error
+    workaround: Set only the keys that you mean to change.
     links: ["https://github.com/mpi4py/mpi4py"]
     evidence:
-      reported_by: mpi4py's skip rules
-      note: The rule first had no upper bound; mpi4py later narrowed it.
+      failed: [2021.15.0]
+      passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: >-
+        12.2.7: an MPI ignores the hints that it cannot use.
+      workaround_tried: true
+      reproducer: window::info_echo::flavor=allocate::comm=self
+      note: mpi4py skips releases up to 2021.17.0 for it.
+
+  - id: impi-alignment-hint
+    summary: >-
+      The hint mpi_minimum_memory_alignment makes a window fail to be made, or puts data in the
+      wrong place.
+    vendor: impi
+    versions: ">=2021.15.0"
+    tests:
+      - '^window::info_at_creation::.*::hint=alignment'
+    expect: flaky
+    outcome: [wrong, error, crash]
+    workaround: Leave the hint out, and align inside a larger window.
+    evidence:
+      failed: [2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1]
+      kind: violation
+      rule: >-
+        12.2.2: the hint changes only where the memory starts.
+      workaround_tried: true
+      reproducer: window::info_at_creation::flavor=allocate::hint=alignment
+
+  - id: impi-freed-communicator
+    summary: RMA crashes once the window's communicator has been freed.
+    vendor: impi
+    tests:
+      - '^window::outlives_its_communicator::\w+='
+    expect: xfail
+    outcome: crash
+    workaround: Free the communicator after the window.
+    evidence:
+      failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: >-
+        7.4.3: freeing a communicator only marks it, and what uses it goes on working.
+      workaround_tried: true
+      reproducer: window::outlives_its_communicator::flavor=create::comm=dup
+
+  - id: impi-shared-query-flavor
+    summary: >-
+      MPI_Win_shared_query refuses a created or allocated window, though the library declares MPI
+      4.1.
+    vendor: impi
+    tests:
+      - '^window::shared_query_unshared::\w+='
+    expect: xfail
+    outcome: error
+    workaround: Set I_MPI_COMPATIBILITY=mpi-4.1.
+    links: ["https://github.com/mpi4py/mpi4py/issues/665"]
+    evidence:
+      failed: [2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: >-
+        12.2.3: since 4.1 it answers for those windows, with size 0 if it must.
+      workaround_tried: true
+      reproducer: window::shared_query_unshared::flavor=allocate
+
+  - id: impi-pscw-back-to-back
+    summary: >-
+      Post-start-complete-wait epochs that follow each other closely, with changing groups, can
+      hang.
+    vendor: impi
+    when: {ranks: ">1"}
+    tests:
+      - '^sparse::(.*sync=pscw|set_value)'
+      - '^tensor::elementwise'
+    expect: flaky
+    outcome: hang
+    workaround: Use fences or locks.
+    evidence:
+      failed: [2021.11.0, 2021.17.2, 2021.18.1]
+      kind: violation
+      rule: >-
+        12.5.2: matching post and start calls always make progress.
+      workaround_tried: true
+      reproducer: sparse::set_value::flavor=shared::type=uint16
+
+  - id: impi-padded-pairs-2021.1.0
+    summary: Accumulates of the pair types that have padding give wrong pairs.
+    vendor: impi
+    versions: "<=2021.6.0"
+    tests:
+      - '^atomic::(no_op|ties)::.*::type=short_int$'
+      - '^atomic::pair_ops::flavor=create::.*::type=short_int$'
+      - '^explore.*op=.*type=(short|long|double|long_double)_int'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+    evidence:
+      failed: [2021.1.0, 2021.3.1, 2021.6.0]
+      kind: violation
+      rule: >-
+        6.9.4: each pair type is a C struct, with its padding.
+      workaround_tried: true
+      reproducer: atomic::ties::op=maxloc::type=short_int
+
+  - id: impi-padded-pairs
+    summary: Accumulates of the pair types that have padding give wrong pairs.
+    vendor: impi
+    versions: ">=2021.8.0"
+    tests:
+      - '^atomic::(no_op|ties)::.*::type=short_int$'
+      - '^atomic::pair_ops::flavor=create::.*::type=(double_int|long_double_int|long_int|short_int)$'
+      - '^explore.*op=.*type=(short|long|double|long_double)_int'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+    evidence:
+      failed: [2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2,
+               2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: >-
+        6.9.4: each pair type is a C struct, with its padding.
+      workaround_tried: true
+      reproducer: atomic::ties::op=maxloc::type=short_int
+
+  - id: impi-base-alignment
+    summary: The base of an allocated or shared window can be 8 modulo 16.
+    vendor: impi
+    when: {ranks: ">1"}
+    tests:
+      - 'advisory::alignment::'
+    expect: flaky
+    outcome: wrong
+    workaround: Make each rank's size a multiple of 16 bytes, and check the base.
+    evidence:
+      failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: limit
+      rule: >-
+        12.2.2: only the alignment that every predefined type needs is promised, and that is open
+        to reading.
+      reproducer: window::advisory::alignment::flavor=allocate::size=24
+
+  - id: impi-empty-part-is-null
+    summary: The base of an empty rank's part of a shared window is null.
+    vendor: impi
+    tests:
+      - '^window::advisory::empty_part_has_address::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Query MPI_PROC_NULL for the start of the memory.
+    evidence:
+      failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: limit
+      rule: >-
+        12.2.3: parts are contiguous, but an empty one need not have an address.
+      workaround_tried: true
+      reproducer: window::advisory::empty_part_has_address::flavor=shared
 
   - id: impi-dynamic-windows-on-github
     summary: Dynamic windows fail on GitHub's CI runners.
@@ -25,6 +247,7 @@ quirks:
     links: ["https://github.com/mpi4py/mpi4py"]
     evidence:
       reported_by: mpi4py's skip rules
+      note: Not seen on 2021.14.1, on a machine that is not one of those runners.
 
   - id: impi-request-based
     summary: Request-based operations fail with more than one rank.
@@ -36,18 +259,308 @@ quirks:
     links: ["https://github.com/mpi4py/mpi4py"]
     evidence:
       reported_by: mpi4py's skip rules
+      note: Not seen on any surveyed release, from 2021.13.1 to 2021.19.0.
 
   # MPICH
 
-  - id: mpich-ch3-sock-shared-world
-    summary: A query for a peer's part of a shared window returns the caller's own.
+  - id: mpich-attribute-replaced-twice
+    summary: >-
+      When keys are set out of the order of their handles, setting one again adds a second
+      attribute and runs no delete callback.
     vendor: mpich
-    when: {device: "ch3:sock", ranks: ">1"}
-    tests: ["^window::.*::flavor=shared::comm=world"]
+    tests:
+      - '^window::keyval_replaced::\w+='
     expect: xfail
-    links: ["https://github.com/mpi4py/mpi4py"]
+    outcome: wrong
+    workaround: Keep one attribute on a window.
+    links: ["https://github.com/pmodels/mpich/pull/6935"]
     evidence:
-      reported_by: mpi4py's skip rules
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        7.7.2: setting a key that has a value deletes that value first.
+      workaround_tried: true
+      reproducer: window::keyval_replaced::flavor=allocate
+
+  - id: mpich-short-int-fetch
+    summary: A fetch of MPI_SHORT_INT returns only half of the index.
+    vendor: mpich
+    tests:
+      - '^atomic::no_op::.*::type=short_int$'
+      - '^explore.*call=(fetch_and_op|r?get_accumulate).*type=short_int'
+    expect: flaky
+    outcome: wrong
+    workaround: Use MPI_2INT.
+    evidence:
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      kind: violation
+      rule: >-
+        6.9.4: the type is a C struct of a short and an int, with its padding.
+      workaround_tried: true
+      reproducer: atomic::no_op::flavor=create::type=short_int
+
+  - id: mpich-unsigned-max-min-4.0.2
+    summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
+    vendor: mpich
+    versions: "==4.0.2"
+    tests:
+      - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(max|min)::type=uint64$'
+      - '^atomic::contended_streams::.*::op=(max|min)$'
+      - '^atomic::ops::.*::op=(max|min)::type=(uint16|uint32|uint64|uint8|unsigned|unsigned_char|unsigned_long|unsigned_long_long|unsigned_short)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(max|min)::type=uint64$'
+      - '^explore.*op=(max|min).*type=u'
+    expect: flaky
+    outcome: wrong
+    workaround: Keep the top bit clear, or use a signed type.
+    evidence:
+      failed: ["4.0.2 system-ch4:ucx"]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
+               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::ops::flavor=create::op=max::type=unsigned_long
+
+  - id: mpich-unsigned-max-min
+    summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
+    vendor: mpich
+    versions: ">=5.0.0, <=5.0.1"
+    tests:
+      - '^atomic::foreign_ops::flavor=create::op=(max|min)::type=real$'
+      - '^explore.*op=(max|min).*type=u'
+    expect: xfail
+    outcome: wrong
+    workaround: Keep the top bit clear, or use a signed type.
+    evidence:
+      failed: [5.0.0, 5.0.1]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::foreign_ops::flavor=create::op=max::type=real
+
+  - id: mpich-testall-in-status
+    summary: MPI_Testall on the requests of RMA operations returns MPI_ERR_IN_STATUS.
+    vendor: mpich
+    versions: "<=3.2.1"
+    tests:
+      - '^sync::requests::.*::flavor=create::with=testall$'
+    expect: xfail
+    outcome: error
+    workaround: Use MPI_Test or MPI_Waitall.
+    evidence:
+      failed: [3.2.1]
+      passed: [3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2, 4.2.1,
+               4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        12.3.5: any completion call takes such a request.
+      workaround_tried: true
+      reproducer: sync::requests::call=rput::flavor=create::with=testall
+
+  - id: mpich-ch3-threads-flush
+    summary: Threads that flush the same target at once can hang.
+    vendor: mpich
+    when: {device: ch3, ranks: ">1"}
+    tests:
+      - '^sync::threads::'
+    expect: flaky
+    outcome: hang
+    workaround: Let one thread flush.
+    evidence:
+      failed: [3.2.1, 3.4.1, 3.4.3, 4.0.2, 4.0.3]
+      passed: ["4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0,
+               5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        11.6: a blocked call blocks only its own thread.
+      reproducer: sync::threads::tickets::flavor=create
+
+  - id: mpich-pscw-zero-count-self
+    summary: On a window of one rank, a post-start epoch after calls with a count of 0 hangs.
+    vendor: mpich
+    versions: ">=3.4.1, <=4.0.3"
+    tests:
+      - '^rma::zero_count::.*::comm=self$'
+    expect: flaky
+    outcome: hang
+    workaround: Leave out calls with a count of 0.
+    evidence:
+      failed: [3.4.1, 3.4.3, 4.0.2, 4.0.3]
+      passed: [3.2.1, 3.3.2, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2,
+               5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        12.3: a count of 0 is legal, and moves nothing.
+      workaround_tried: true
+      reproducer: rma::zero_count::flavor=create::comm=self
+
+  - id: mpich-rget-completes-early
+    summary: >-
+      The request of an MPI_Rget with a derived datatype completes before the data is there.
+    vendor: mpich
+    versions: "<=4.0.2"
+    when: {variant: default, device: "ch4:ucx"}
+    tests:
+      - '^datatype::requests::call=rget::flavor=(allocate|create)::\w+='
+      - '^rma::large_count::call=rget::flavor=create$'
+    expect: xfail
+    outcome: wrong
+    workaround: Flush as well, or use MPI_Get.
+    links: ["https://github.com/pmodels/mpich/issues/7896"]
+    evidence:
+      failed: ["4.0.2 system-ch4:ucx"]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      kind: violation
+      rule: >-
+        12.3.5: once the request is complete, the data is in the origin buffer.
+      workaround_tried: true
+      reproducer: datatype::requests::call=rget::flavor=create::layout=column
+
+  - id: mpich-rget-completes-early-over-ofi
+    summary: >-
+      Over OFI, the request of an MPI_Rget with a derived datatype completes before the data is
+      there.
+    vendor: mpich
+    when: {variant: ofi, ranks: ">1"}
+    tests:
+      - '^datatype::requests::call=rget::\w+='
+      - '^rma::large_count::call=rget::flavor=create$'
+    expect: xfail
+    outcome: wrong
+    workaround: Flush as well, or use MPI_Get.
+    links: ["https://github.com/pmodels/mpich/issues/7896"]
+    evidence:
+      failed: [5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      kind: violation
+      rule: >-
+        12.3.5: once the request is complete, the data is in the origin buffer.
+      workaround_tried: true
+      reproducer: datatype::requests::call=rget::flavor=create::layout=column
+
+  - id: mpich-no-shared-window-when-remote
+    summary: Ranks that are told to treat each other as remote cannot make a shared window.
+    vendor: mpich
+    when: {env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
+    tests:
+      - '^window::shared_without_split::\w+='
+    expect: xfail
+    outcome: error
+    workaround: Make the window over MPI_Comm_split_type.
+    evidence:
+      failed: [5.0.2 nolocal, 5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      kind: limit
+      rule: >-
+        12.2.3: the user must give a communicator whose ranks can share memory.
+      reproducer: window::shared_without_split::flavor=shared::comm=world
+
+  - id: mpich-errors-abort
+    summary: Setting MPI_ERRORS_ABORT on a window aborts.
+    vendor: mpich
+    versions: "<=4.0.2"
+    tests:
+      - '^window::errhandler_abort$'
+    expect: xfail
+    outcome: crash
+    workaround: Use MPI_ERRORS_ARE_FATAL.
+    evidence:
+      failed: ["4.0.2 system-ch4:ucx"]
+      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2,
+               5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        9.3: it is a predefined handler since MPI 4.0.
+      workaround_tried: true
+      reproducer: window::errhandler_abort
+
+  - id: mpich-ucx-unaligned-base
+    summary: If the base of a window is not a multiple of 16, data lands before its place.
+    vendor: mpich
+    versions: "<=4.0.2"
+    when: {device: "ch4:ucx", variant: default}
+    tests:
+      - '^(atomic::cas::addresses|rma::window_ends)::flavor=allocate::\w+='
+      - '^rma::whole_window::flavor=allocate::count=(1|3|5|511|513)$'
+      - '^window::attributes::flavor=allocate::comm=world$'
+      - '^window::attributes_after_use::flavor=allocate$'
+      - '^window::memory::flavor=create::.*::offset=(1|3)$'
+      - '^window::shapes::flavor=allocate::size=(large|one|uneven)::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Make each rank's size, and the base of a created window, a multiple of 16 bytes.
+    links: ["https://github.com/pmodels/mpich/issues/6110"]
+    evidence:
+      failed: ["4.0.2 system-ch4:ucx"]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        12.3.1: the target address is the base plus the displacement.
+      workaround_tried: true
+      reproducer: rma::whole_window::flavor=allocate::count=3
+
+  - id: mpich-base-alignment
+    summary: The base of an allocated or shared window can be 8 modulo 16.
+    vendor: mpich
+    when: {ranks: ">1"}
+    tests:
+      - 'advisory::alignment::'
+    expect: flaky
+    outcome: wrong
+    workaround: Make each rank's size a multiple of 16 bytes, and check the base.
+    evidence:
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      kind: limit
+      rule: >-
+        12.2.2: only the alignment that every predefined type needs is promised, and that is open
+        to reading.
+      reproducer: window::advisory::alignment::flavor=allocate::size=24
+
+  - id: mpich-alignment-hint-ignored
+    summary: The base does not have the alignment that mpi_minimum_memory_alignment asks for.
+    vendor: mpich
+    versions: ">=5.0.2"
+    tests:
+      - 'advisory::alignment_hint'
+    expect: flaky
+    outcome: wrong
+    workaround: Align inside a larger window.
+    evidence:
+      failed: [5.0.2 nolocal, 5.0.2 ofi]
+      passed: [4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 5.0.0, 5.0.1]
+      kind: limit
+      rule: >-
+        12.2.2: it is a hint.
+      reproducer: window::advisory::alignment_hint::flavor=allocate
+
+  - id: mpich-empty-part-is-null
+    summary: The base of an empty rank's part of a shared window is null.
+    vendor: mpich
+    tests:
+      - '^window::advisory::empty_part_has_address::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Query MPI_PROC_NULL for the start of the memory.
+    evidence:
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      kind: limit
+      rule: >-
+        12.2.3: parts are contiguous, but an empty one need not have an address.
+      workaround_tried: true
+      reproducer: window::advisory::empty_part_has_address::flavor=shared
 
   - id: mpich-shared-windows-on-linux
     summary: Shared windows fail on Linux.
@@ -59,8 +572,579 @@ quirks:
     links: ["https://github.com/mpi4py/mpi4py"]
     evidence:
       reported_by: mpi4py's skip rules
+      note: Not seen on 4.2.1 or 4.2.3.
+
+  # MVAPICH
 
   # Open MPI
+
+  - id: openmpi-padded-pairs
+    summary: >-
+      Accumulates of the pair types that have padding give wrong pairs, abort, or damage the heap.
+    vendor: openmpi
+    tests:
+      - '^(atomic::(no_op|pair_ops|ties)|datatype::pair_ops)::.*type=(short|long|double|long_double)_int$'
+      - '^explore.*op=.*type=(short|long|double|long_double)_int'
+    expect: flaky
+    outcome: [wrong, error, crash, hang]
+    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+    links: ["https://github.com/open-mpi/ompi/issues/1666"]
+    evidence:
+      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        6.9.4: each pair type is a C struct, with its padding.
+      workaround_tried: true
+      reproducer: atomic::ties::op=maxloc::type=short_int
+
+  - id: openmpi-offset-is-unsigned
+    summary: MPI_MAX and MPI_MIN compare MPI_OFFSET as if it had no sign.
+    vendor: openmpi
+    tests:
+      - '^atomic::ops::.*::op=(max|min)::type=offset$'
+      - '^explore.*op=(max|min).*type=offset'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_INT64_T.
+    evidence:
+      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::ops::flavor=create::op=max::type=offset
+
+  - id: openmpi-unsigned-max-min
+    summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
+    vendor: openmpi
+    versions: ">=4.1.4"
+    tests:
+      - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(max|min)::type=uint64$'
+      - '^atomic::contended_streams::.*::flavor=create::op=(max|min)$'
+      - '^atomic::ops::.*::op=(max|min)::type=(uint32|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(max|min)::type=(uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(max|min)::type=uint64$'
+      - '^explore.*op=(max|min).*type=u'
+    expect: xfail
+    outcome: wrong
+    workaround: Keep the top bit clear, or use a signed type.
+    evidence:
+      failed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::ops::flavor=create::op=max::type=unsigned_long
+
+  - id: openmpi-logical-ops-4.1.4
+    summary: >-
+      On created and dynamic windows, the logical operations on 32-bit and 64-bit integers give
+      wrong values.
+    vendor: openmpi
+    versions: ">=4.1.4, <=4.1.6"
+    tests:
+      - '^atomic::contended_ops::flavor=create::op=(land|lor|lxor)::\w+='
+      - '^atomic::contended_streams::.*::flavor=create::op=lxor$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(land|lor|lxor)::type=(int|int32|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(land|lor|lxor)::type=uint64$'
+      - '^atomic::request_ops::.*::flavor=create::op=(lor|lxor)::type=(int|uint64)$'
+      - '^atomic::small_values::op=(land|lor|lxor)::type=int32::start=-1$'
+      - '^atomic::small_values::op=(lor|lxor)::type=int32::\w+='
+      - '^datatype::ops::flavor=create::op=(land|lor|lxor)::type=uint64$'
+      - '^explore.*flavor=(create|dynamic).*op=l(and|or|xor)'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [4.1.4 system, 4.1.6]
+      passed: [3.1.4, 4.0.5]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::small_values::op=lor::type=int32::start=0
+
+  - id: openmpi-logical-ops
+    summary: >-
+      On created and dynamic windows, the logical operations on 32-bit and 64-bit integers give
+      wrong values.
+    vendor: openmpi
+    versions: ">=5.0.3"
+    tests:
+      - '^atomic::contended_ops::flavor=create::op=(land|lor|lxor)::\w+='
+      - '^atomic::contended_streams::.*::flavor=create::op=lxor$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(land|lor|lxor)::type=(int|int32|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(land|lor|lxor)::type=uint64$'
+      - '^atomic::request_ops::.*::flavor=create::op=(lor|lxor)::type=(int|uint64)$'
+      - '^atomic::request_ops::call=rget_accumulate::flavor=create::op=(land|lor|lxor)::type=(int|uint64)$'
+      - '^atomic::small_values::op=(land|lor|lxor)::type=int32::\w+='
+      - '^datatype::ops::flavor=create::op=(land|lor|lxor)::type=uint64$'
+      - '^explore.*flavor=(create|dynamic).*op=l(and|or|xor)'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::small_values::op=lor::type=int32::start=0
+
+  - id: openmpi-bitwise-ops-4.1.4
+    summary: >-
+      On created and dynamic windows, the bitwise operations on 64-bit integers give wrong values.
+    vendor: openmpi
+    versions: "==4.1.4"
+    tests:
+      - '^datatype::ops::flavor=create::op=(band|bor|bxor)::type=uint64$'
+      - '^explore.*flavor=(create|dynamic).*op=b(and|or|xor).*type=(u?int64|(unsigned_)?long|aint|offset|count)'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [4.1.4 system]
+      passed: [3.1.4, 4.0.5, 4.1.6]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: datatype::ops::flavor=create::op=band::type=uint64
+
+  - id: openmpi-bitwise-ops
+    summary: >-
+      On created and dynamic windows, the bitwise operations on 64-bit integers give wrong values.
+    vendor: openmpi
+    versions: ">=5.0.3"
+    tests:
+      - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(band|bor|bxor)::type=uint64$'
+      - '^atomic::foreign_ops::flavor=create::op=(band|bor|bxor)::type=integer8$'
+      - '^atomic::ops::.*::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|unsigned_long|unsigned_long_long)$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|uint64|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(band|bor|bxor)::type=uint64$'
+      - '^explore.*flavor=(create|dynamic).*op=b(and|or|xor).*type=(u?int64|(unsigned_)?long|aint|offset|count)'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5, 4.1.6]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::ops::flavor=create::op=band::type=long
+
+  - id: openmpi-complex-sum
+    summary: On created and dynamic windows, a sum of single-precision complex numbers is wrong.
+    vendor: openmpi
+    versions: ">=4.1.4, <=4.1.6"
+    tests:
+      - '^atomic::contended_ops::flavor=create::.*::type=c_float_complex$'
+      - '^atomic::foreign_ops::flavor=create::op=sum::type=(complex|cxx_float_complex)$'
+      - '^atomic::ops::.*::op=sum::type=c_float_complex$'
+      - '^atomic::request_ops::.*::flavor=create::op=sum::type=c_float_complex$'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [4.1.4 system, 4.1.6]
+      passed: [3.1.4, 4.0.5, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::request_ops::call=raccumulate::flavor=create::op=sum::type=c_float_complex
+
+  - id: openmpi-mixed-struct
+    summary: >-
+      A put or get of several copies of a struct whose fields are out of order misplaces them.
+    vendor: openmpi
+    tests:
+      - '^datatype::mixed_struct::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Give the struct its extent with MPI_Type_create_resized.
+    evidence:
+      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        5.1: the extent of a struct runs from its lowest field to the end of its highest.
+      reproducer: datatype::mixed_struct::flavor=create
+
+  - id: openmpi-pscw-after-nocheck
+    summary: >-
+      After an epoch with MPI_MODE_NOCHECK on a window in shared memory, a later post and start
+      can hang.
+    vendor: openmpi
+    versions: ["<=4.0.5", ">=5.0.3"]
+    when: {ranks: ">1"}
+    tests:
+      - '^rma::calls::flavor=(allocate|shared)::sync=pscw_nocheck$'
+      - '^sync::pscw_nocheck::flavor=(allocate|shared)::\w+='
+      - '^explore.*flavor=(allocate|shared).*sync=pscw_nocheck'
+    expect: xfail
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
+    evidence:
+      failed: [3.1.4, 4.0.5, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.5.5: an assertion that is true never changes what a program does.
+      workaround_tried: true
+      reproducer: sync::pscw_nocheck::flavor=allocate::assert=nocheck
+
+  - id: openmpi-pscw-after-nocheck-4.1.4
+    summary: >-
+      After an epoch with MPI_MODE_NOCHECK on a window in shared memory, a later post and start
+      can hang.
+    vendor: openmpi
+    versions: ">=4.1.4, <=4.1.6"
+    when: {ranks: ">1"}
+    tests:
+      - '^rma::calls::flavor=shared::sync=pscw_nocheck$'
+      - '^sync::pscw_nocheck::flavor=shared::\w+='
+      - '^explore.*flavor=(allocate|shared).*sync=pscw_nocheck'
+    expect: xfail
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
+    evidence:
+      failed: [4.1.4 system, 4.1.6]
+      kind: violation
+      rule: >-
+        12.5.5: an assertion that is true never changes what a program does.
+      workaround_tried: true
+      reproducer: sync::pscw_nocheck::flavor=shared::assert=nocheck
+
+  - id: openmpi-attach-limit
+    summary: After MPI_Win_attach refuses the 65th region, the next call on the window hangs.
+    vendor: openmpi
+    versions: ">=4.1.4"
+    tests:
+      - '^window::attach_past_the_limit::\w+='
+    expect: xfail
+    outcome: hang
+    workaround: Raise OMPI_MCA_osc_rdma_max_attach.
+    links: ["https://github.com/open-mpi/ompi/issues/7384"]
+    evidence:
+      failed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5]
+      kind: violation
+      rule: >-
+        12.2.4: an MPI may refuse a region, and the window stays usable.
+      workaround_tried: true
+      reproducer: window::attach_past_the_limit::flavor=dynamic
+
+  - id: openmpi-flush-all-under-lock-3.1.4
+    summary: Under MPI_Win_lock, the flush_all calls do not complete the operations, or crash.
+    vendor: openmpi
+    versions: "<=4.0.5"
+    tests:
+      - '^sync::flush_under_lock::flavor=(create|dynamic)::flush=flush_all$'
+    expect: xfail
+    outcome: crash
+    workaround: Flush each target.
+    evidence:
+      failed: [3.1.4, 4.0.5]
+      passed: [4.1.4 system, 4.1.6]
+      kind: violation
+      rule: >-
+        12.5.4: they complete all operations of the window, under any kind of lock.
+      workaround_tried: true
+      reproducer: sync::flush_under_lock::flavor=create::flush=flush_all
+
+  - id: openmpi-flush-all-under-lock
+    summary: Under MPI_Win_lock, the flush_all calls do not complete the operations, or crash.
+    vendor: openmpi
+    versions: ">=5.0.3"
+    tests:
+      - '^sync::flush_local_under_lock::flavor=(create|dynamic)::flush=flush_local_all::\w+='
+      - '^sync::flush_under_lock::flavor=(create|dynamic)::flush=flush_all$'
+    expect: xfail
+    outcome: wrong
+    workaround: Flush each target.
+    evidence:
+      failed: [5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [4.1.4 system, 4.1.6]
+      kind: violation
+      rule: >-
+        12.5.4: they complete all operations of the window, under any kind of lock.
+      workaround_tried: true
+      reproducer: sync::flush_local_under_lock::flavor=create::flush=flush_local_all::mode=shared
+
+  - id: openmpi-waitany
+    summary: MPI_Waitany calls the request of an RMA operation invalid.
+    vendor: openmpi
+    versions: "==5.0.3"
+    tests:
+      - '^sync::requests::.*::flavor=create::with=waitany$'
+    expect: xfail
+    outcome: error
+    workaround: Use MPI_Wait or MPI_Waitall.
+    evidence:
+      failed: [5.0.3]
+      passed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.3.5: any completion call takes such a request.
+      workaround_tried: true
+      reproducer: sync::requests::call=rput::flavor=create::with=waitany
+
+  - id: openmpi-create-with-threads
+    summary: Under MPI_THREAD_MULTIPLE, created and dynamic windows cannot be made.
+    vendor: openmpi
+    versions: "<=4.0.5"
+    tests:
+      - '^sync::threads::(one_fence_epoch|tickets)::flavor=create$'
+    expect: xfail
+    outcome: error
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [3.1.4, 4.0.5]
+      passed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        11.6: an MPI that provides the level takes every call at it.
+      workaround_tried: true
+      reproducer: sync::threads::one_fence_epoch::flavor=create
+
+  - id: openmpi-pt2pt-local-completion
+    summary: >-
+      On created and dynamic windows, a local flush or a request-based fetch hangs while a lock is
+      still being taken.
+    vendor: openmpi
+    versions: "<4.1.0"
+    tests:
+      - '^rma::calls::flavor=(create|dynamic)::sync=flush_local$'
+      - '^rma::requests::call=(rget|rget_accumulate)::.*::sync=lock_exclusive$'
+    expect: xfail
+    outcome: hang
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [3.1.4, 4.0.5]
+      passed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.7.3: such calls make progress with no help from the target.
+      workaround_tried: true
+      reproducer: rma::requests::call=rget::flavor=create::sync=lock_exclusive
+
+  - id: openmpi-resized-get
+    summary: A transfer with a resized contiguous datatype aborts.
+    vendor: openmpi
+    versions: "==4.0.5"
+    tests:
+      - '^datatype::layouts::.*::layout=resized$'
+      - '^datatype::requests::call=(rget|rget_accumulate)::.*::layout=resized$'
+    expect: xfail
+    outcome: crash
+    workaround: Use a vector with the same stride.
+    evidence:
+      failed: [4.0.5]
+      passed: [3.1.4, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.3.1: any derived datatype may describe either side.
+      workaround_tried: true
+      reproducer: datatype::requests::call=rget::flavor=create::layout=resized
+
+  - id: openmpi-debian-window-of-one-rank
+    summary: >-
+      With Debian's settings, a created or dynamic window cannot be made on a communicator of one
+      rank.
+    vendor: openmpi
+    versions: "==4.1.4"
+    when: {banner: Debian}
+    tests:
+      - '.'
+    expect: flaky
+    outcome: error
+    message: 'MPI_Win_create'
+    workaround: Use MPI_Win_allocate.
+    links: ["https://github.com/open-mpi/ompi/issues/11391"]
+    evidence:
+      failed: [4.1.4 system]
+      passed: [3.1.4, 4.0.5, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.2.1: any intra-communicator will do.
+      workaround_tried: true
+      reproducer: window::attributes::flavor=create::comm=self
+
+  - id: openmpi-debian-cas-64
+    summary: A 64-bit compare-and-swap crashes.
+    vendor: openmpi
+    versions: "==4.1.4"
+    when: {banner: Debian}
+    tests:
+      - '^atomic::cas::compares_64_bits::flavor=allocate::\w+='
+      - '^atomic::cas::one_winner::.*::type=int64::sync=lock$'
+      - '^atomic::cas::one_winner::flavor=(allocate|create|dynamic)::type=int64::\w+='
+      - '^atomic::cas::one_winner::flavor=(allocate|dynamic)::\w+='
+      - '^atomic::cas::types::flavor=allocate::type=(aint|count|int64|integer8|long|long_long|offset|uint64|unsigned_long|unsigned_long_long)$'
+    expect: xfail
+    outcome: crash
+    workaround: Use a 32-bit type.
+    links: ["https://github.com/open-mpi/ompi/issues/7967"]
+    evidence:
+      failed: [4.1.4 system]
+      passed: [3.1.4, 4.0.5, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.3.4: compare-and-swap takes every C integer type.
+      workaround_tried: true
+      reproducer: atomic::cas::compares_64_bits::flavor=allocate::type=long_long
+
+  - id: openmpi-debian-get-accumulate
+    summary: >-
+      On created and dynamic windows, a get-accumulate that is long or has a derived datatype
+      returns wrong values.
+    vendor: openmpi
+    versions: "==4.1.4"
+    when: {banner: Debian}
+    tests:
+      - '^atomic::contended_arrays::call=get_accumulate::flavor=create::shape=strided$'
+      - '^datatype::(backwards|epochs|freed_at_once)::flavor=(create|dynamic)::\w+='
+      - '^datatype::layouts::.*::type=uint32::layout=(column|contiguous|deeply_nested|dense_vector|dup|empty_block|hindexed|hindexed_block|hvector|indexed|indexed_block|nested|offset_block|permuted|resized|resized_element|resized_lower|struct|subarray|subarray_fortran)$'
+      - '^datatype::layouts::flavor=(create|dynamic)::type=uint32::\w+='
+      - '^datatype::ops::flavor=create::op=(replace|sum)::type=uint64$'
+      - '^datatype::requests::call=rget_accumulate::flavor=(create|dynamic)::\w+='
+      - '^datatype::result_layout::flavor=(create|dynamic)::op=(replace|sum)$'
+      - '^rma::sizes::largest::call=get_accumulate::flavor=create$'
+      - '^rma::sizes::long_message::call=(get_accumulate|rget_accumulate)::flavor=(create|dynamic)::\w+='
+      - '^rma::sizes::long_message::call=get_accumulate::.*::sync=(fence|lock_all|pscw)$'
+      - '^rma::sizes::wide_elements::call=get_accumulate::flavor=create::type=int32$'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [4.1.4 system]
+      passed: [3.1.4, 4.0.5, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.3.4: the result buffer gets what the target held before the update.
+      workaround_tried: true
+      reproducer: datatype::result_layout::flavor=create::op=sum
+
+  - id: openmpi-base-alignment
+    summary: The base of an allocated or shared window can be 8 modulo 16.
+    vendor: openmpi
+    when: {ranks: ">1"}
+    tests:
+      - 'advisory::alignment::'
+    expect: flaky
+    outcome: wrong
+    workaround: Make each rank's size a multiple of 16 bytes, and check the base.
+    evidence:
+      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: limit
+      rule: >-
+        12.2.2: only the alignment that every predefined type needs is promised, and that is open
+        to reading.
+      reproducer: window::advisory::alignment::flavor=allocate::size=24
+
+  - id: openmpi-empty-part-is-null
+    summary: The base of an empty rank's part of a shared window is null.
+    vendor: openmpi
+    versions: "<=3.1.4"
+    tests:
+      - '^window::advisory::empty_part_has_address::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Query MPI_PROC_NULL for the start of the memory.
+    evidence:
+      failed: [3.1.4]
+      passed: [4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: limit
+      rule: >-
+        12.2.3: parts are contiguous, but an empty one need not have an address.
+      workaround_tried: true
+      reproducer: window::advisory::empty_part_has_address::flavor=shared
+
+  - id: openmpi-noncontig-size-rounded
+    summary: With alloc_shared_noncontig, a part is reported with its size rounded up to a page.
+    vendor: openmpi
+    tests:
+      - '^window::advisory::noncontig_size_is_exact::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Exchange the sizes yourself.
+    evidence:
+      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: limit
+      rule: >-
+        12.2.3: with that hint, an MPI may pad the parts.
+      reproducer: window::advisory::noncontig_size_is_exact::flavor=shared
+
+  - id: openmpi-new-window-has-name
+    summary: A new window already has a name.
+    vendor: openmpi
+    versions: ["<=4.0.5", ">=5.0.3"]
+    tests:
+      - '^window::advisory::no_name_at_first::flavor=(create|dynamic)$'
+    expect: xfail
+    outcome: wrong
+    workaround: Set a name.
+    evidence:
+      failed: [3.1.4, 4.0.5, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: limit
+      rule: >-
+        7.8: an object that the user has not named has the empty name.
+      workaround_tried: true
+      reproducer: window::advisory::no_name_at_first::flavor=create
+
+  - id: openmpi-new-window-has-name-4.1.4
+    summary: A new window already has a name.
+    vendor: openmpi
+    versions: ">=4.1.4, <=4.1.6"
+    tests:
+      - '^window::advisory::no_name_at_first::flavor=(allocate|create|dynamic)$'
+    expect: xfail
+    outcome: wrong
+    workaround: Set a name.
+    evidence:
+      failed: [4.1.4 system, 4.1.6]
+      kind: limit
+      rule: >-
+        7.8: an object that the user has not named has the empty name.
+      workaround_tried: true
+      reproducer: window::advisory::no_name_at_first::flavor=allocate
+
+  - id: openmpi-hints-left-out
+    summary: MPI_Win_get_info leaves out hints, or does not give the last value that was set.
+    vendor: openmpi
+    tests:
+      - '^window::advisory::(default_hints|hints_are_kept)::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Take a missing hint to have its default.
+    evidence:
+      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      kind: limit
+      rule: >-
+        12.2.7: only the hints that an MPI uses must be returned.
+      reproducer: window::advisory::default_hints::flavor=allocate
+
+  - id: openmpi-unsigned-sums-saturate
+    summary: On processors with AVX, sums of 8-bit unsigned integers stop at 255 and do not wrap.
+    vendor: openmpi
+    versions: ">=4.1.4"
+    tests:
+      - 'unsigned_sums'
+    expect: flaky
+    outcome: wrong
+    workaround: Set OMPI_MCA_op=^avx.
+    links: ["https://github.com/open-mpi/ompi/issues/8045"]
+    evidence:
+      failed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5]
+      kind: limit
+      rule: >-
+        6.9.2: the standard says nothing of overflow.
+      workaround_tried: true
+      reproducer: atomic::advisory::unsigned_sums_wrap::flavor=create
 
   - id: openmpi-windows-on-world
     summary: Created and allocated windows fail on MPI_COMM_WORLD.

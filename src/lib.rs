@@ -23,7 +23,7 @@ mod survey;
 mod tensor;
 mod verdict;
 // The runner uses the rest of it.
-#[allow(dead_code)]
+#[allow(dead_code, clippy::enum_variant_names)]
 #[path = "../runner/src/wire/mod.rs"]
 mod wire;
 mod yaml;

@@ -56,3 +56,7 @@ variants:
   - name: rdma
     summary: Uses the rdma component for every window but shared ones.
     env: {OMPI_MCA_osc: "rdma,sm"}
+  - name: pt2pt
+    summary: Sends RMA as point-to-point messages, but for shared windows.
+    before: "5"
+    env: {OMPI_MCA_osc: "pt2pt,sm"}

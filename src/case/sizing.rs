@@ -160,8 +160,7 @@ fn fit_one(id: WindowId, declared: &Declared, usage: &Usage) -> Result<Fitted> {
     };
     let depth = |op: Op| -> Result<u32> {
         let mut edges: Vec<(i32, i64, i32)> = Vec::new();
-        for placed in with_op(op)
-        {
+        for placed in with_op(op) {
             let span: Range<i64> = placed
                 .span(&plan)
                 .map_err(|error| error.at(&placed.step.location))?;

@@ -1,7 +1,11 @@
 use super::*;
 
 fn names(text: &str) -> Vec<String> {
-    parse("t.yaml", text).unwrap().into_iter().map(|test| format!("{} {}", test.name, test.profile)).collect()
+    parse("t.yaml", text)
+        .unwrap()
+        .into_iter()
+        .map(|test| format!("{} {}", test.name, test.profile))
+        .collect()
 }
 
 fn program(text: &str) -> Result<Program> {
@@ -14,13 +18,24 @@ fn program(text: &str) -> Result<Program> {
 #[test]
 fn a_matrix_names_its_tests_in_order() {
     let text = "- {name: a::b, matrix: {n: [1..2], s: {x: [1], y: [2]}}, exclude: {n: 2, s: x}, quick: [{s: y}], window: {}, steps: [fence]}";
-    assert_eq!(names(text), ["a::b::n=1::s=x full", "a::b::n=1::s=y quick", "a::b::n=2::s=y quick"]);
+    assert_eq!(
+        names(text),
+        [
+            "a::b::n=1::s=x full",
+            "a::b::n=1::s=y quick",
+            "a::b::n=2::s=y quick"
+        ]
+    );
 }
 
 #[test]
 fn a_group_leaves_out_the_types_that_the_op_does_not_take() {
-    let text = "- {name: a, matrix: {op: [bxor, max], type: [c_floats]}, window: {}, steps: [fence]}";
-    assert_eq!(names(text), ["float", "double", "long_double"].map(|name| format!("a::op=max::type={name} quick")));
+    let text =
+        "- {name: a, matrix: {op: [bxor, max], type: [c_floats]}, window: {}, steps: [fence]}";
+    assert_eq!(
+        names(text),
+        ["float", "double", "long_double"].map(|name| format!("a::op=max::type={name} quick"))
+    );
 }
 
 #[test]
@@ -32,35 +47,95 @@ fn spellings_and_file_forms_give_the_same_program() {
 
 #[test]
 fn a_for_hides_an_axis_of_the_same_name() {
-    let with = |matrix| program(&format!("- {{name: a, {matrix} window: {{}}, steps: [{{for: {{n: [5]}}, do: [pause: $n]}}]}}")).unwrap().ranks;
+    let with = |matrix| {
+        program(&format!(
+            "- {{name: a, {matrix} window: {{}}, steps: [{{for: {{n: [5]}}, do: [pause: $n]}}]}}"
+        ))
+        .unwrap()
+        .ranks
+    };
     assert_eq!(with("matrix: {n: [7]},"), with(""));
 }
 
 #[test]
 fn bad_steps_are_told_with_their_line_and_a_fix() {
     for (step, cause, fix) in [
-        ("putt: {to: next}", "unknown step `putt`", "did you mean `put`?"),
-        ("put: {too: next}", "unknown key `too`", "did you mean `to`?"),
+        (
+            "putt: {to: next}",
+            "unknown step `putt`",
+            "did you mean `put`?",
+        ),
+        (
+            "put: {too: next}",
+            "unknown key `too`",
+            "did you mean `to`?",
+        ),
         ("put: {}", "missing key `to`", "to: next"),
         ("put: {to: 2}", "no rank 2", "ranks: \">=3\""),
         ("put: {to: next, count: $n}", "unknown axis `$n`", "matrix"),
-        ("put: {to: next, data: [1, 2], count: 3}", "another number", "drop `count`"),
-        ("put: {to: next, data: [3000000000]}", "cannot hold", "another value"),
-        ("put: {to: next, at: last}", "need the window's size", "`count`"),
+        (
+            "put: {to: next, data: [1, 2], count: 3}",
+            "another number",
+            "drop `count`",
+        ),
+        (
+            "put: {to: next, data: [3000000000]}",
+            "cannot hold",
+            "another value",
+        ),
+        (
+            "put: {to: next, at: last}",
+            "need the window's size",
+            "`count`",
+        ),
         ("put: {to: next, count: 1000000000}", "", ""),
-        ("put: {to: next, count: 99999999999}", "past the limit", "smaller"),
-        ("accumulate: {to: next, op: summ}", "unknown op", "did you mean `sum`?"),
-        ("{put: {to: next}, get: {from: next}}", "one word", "new step"),
-        ("{put: {to: next}, fails: rank}", "advisory", "advisory: true"),
-        ("{repeat: 1000000000, do: []}", "more than 2000000", "repeat less"),
-        ("{for: {a: [1..200], b: [1..200]}, do: [fence]}", "more than 20000", "fewer"),
-        ("{threads: 2, do: [barrier]}", "cannot run in a thread", "move it"),
+        (
+            "put: {to: next, count: 99999999999}",
+            "past the limit",
+            "smaller",
+        ),
+        (
+            "accumulate: {to: next, op: summ}",
+            "unknown op",
+            "did you mean `sum`?",
+        ),
+        (
+            "{put: {to: next}, get: {from: next}}",
+            "one word",
+            "new step",
+        ),
+        (
+            "{put: {to: next}, fails: rank}",
+            "advisory",
+            "advisory: true",
+        ),
+        (
+            "{repeat: 1000000000, do: []}",
+            "more than 2000000",
+            "repeat less",
+        ),
+        (
+            "{for: {a: [1..200], b: [1..200]}, do: [fence]}",
+            "more than 20000",
+            "fewer",
+        ),
+        (
+            "{threads: 2, do: [barrier]}",
+            "cannot run in a thread",
+            "move it",
+        ),
         ("scribble: nothing", "unknown buffer", "remove it"),
         ("await: nothing", "unknown open request", "remove it"),
     ] {
-        let error = program(&format!("- name: a\n  window: {{}}\n  steps:\n    - {step}\n")).expect_err(step);
+        let error = program(&format!(
+            "- name: a\n  window: {{}}\n  steps:\n    - {step}\n"
+        ))
+        .expect_err(step);
         let line = if cause.is_empty() { 2 } else { 4 };
-        assert!(error.message.contains(cause) && error.help.as_ref().unwrap().contains(fix), "{error}");
+        assert!(
+            error.message.contains(cause) && error.help.as_ref().unwrap().contains(fix),
+            "{error}"
+        );
         assert_eq!(error.location.unwrap().line, line, "{step}");
     }
 }
@@ -70,20 +145,46 @@ fn bad_cases_are_refused() {
     for (text, cause) in [
         ("name: a", "a list"),
         ("- {name: a, window: {}, steps: []}", "no steps"),
-        ("- {name: a=b, window: {}, steps: [fence]}", "cannot be a case's name"),
+        (
+            "- {name: a=b, window: {}, steps: [fence]}",
+            "cannot be a case's name",
+        ),
         ("- {name: a, steps: [fence]}", "missing key `window`"),
-        ("- {name: a, matrix: {n: [1, 1]}, window: {}, steps: [fence]}", "twice"),
-        ("- {name: a, matrix: {n: [[1]]}, window: {}, steps: [fence]}", "part of a test's name"),
-        ("- {name: a, matrix: {n: [1]}, exclude: {n: 1}, window: {}, steps: [fence]}", "no test"),
-        ("- {name: a, ranks: 0, window: {}, steps: [fence]}", "not a number of ranks"),
-        ("- &a {name: a, window: {}, steps: [fence]}\n- *a", "two cases are named"),
+        (
+            "- {name: a, matrix: {n: [1, 1]}, window: {}, steps: [fence]}",
+            "twice",
+        ),
+        (
+            "- {name: a, matrix: {n: [[1]]}, window: {}, steps: [fence]}",
+            "part of a test's name",
+        ),
+        (
+            "- {name: a, matrix: {n: [1]}, exclude: {n: 1}, window: {}, steps: [fence]}",
+            "no test",
+        ),
+        (
+            "- {name: a, ranks: 0, window: {}, steps: [fence]}",
+            "not a number of ranks",
+        ),
+        (
+            "- &a {name: a, window: {}, steps: [fence]}\n- *a",
+            "two cases are named",
+        ),
     ] {
         let error = program(text).expect_err(text);
-        assert!(error.message.contains(cause) && error.location.is_some() && error.help.is_some(), "{error}");
+        assert!(
+            error.message.contains(cause) && error.location.is_some() && error.help.is_some(),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn every_builtin_case_names_its_section() {
-    assert!(builtin().unwrap().iter().all(|test| !test.case.spec.is_empty()));
+    assert!(
+        builtin()
+            .unwrap()
+            .iter()
+            .all(|test| !test.case.spec.is_empty())
+    );
 }

@@ -198,20 +198,16 @@ impl<'a> Explorer<'a> {
                 program_of(case, ranks).and_then(|program| model::vet(&program).map(|_| program))
             })
         };
-        let (prepared, mut kept, mut programs): (
-            Vec<Option<Result<Program>>>,
-            Vec<(u64, Value)>,
-            Vec<Program>,
-        ) = (
-            cases.par_iter().map(prepare).collect(),
-            Vec::new(),
-            Vec::new(),
-        );
+        let prepared: Vec<Option<Result<Program>>> = cases.par_iter().map(prepare).collect();
+        let (mut kept, mut programs): (Vec<(u64, Value)>, Vec<Program>) = (Vec::new(), Vec::new());
         for (case, program) in cases.into_iter().zip(prepared) {
             match program {
                 None => self.tally.passed_over += 1,
                 Some(Err(_)) => self.tally.refused += 1,
-                Some(Ok(program)) => (kept.push(case), programs.push(program)).0,
+                Some(Ok(program)) => {
+                    kept.push(case);
+                    programs.push(program);
+                }
             }
         }
         // What follows a failure waits for the next launch, where no damage can reach it.

@@ -5,9 +5,9 @@ use crate::error::Result;
 use crate::harness::{self, Attempt, Options, Target};
 use crate::model;
 use crate::program::Program;
+use crate::verdict::Outcome;
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use crate::verdict::Outcome;
 use std::time::{Duration, Instant};
 
 /// The most candidates in one launch.
@@ -209,7 +209,9 @@ impl Shrinker<'_> {
         let options: Options = Options {
             fail_fast: true,
             confirm: false,
-            timeout: (self.symptom.0 == Outcome::Hang).then_some(HANG_LIMIT).or(self.options.timeout),
+            timeout: (self.symptom.0 == Outcome::Hang)
+                .then_some(HANG_LIMIT)
+                .or(self.options.timeout),
             ..self.options.clone()
         };
         while !left.is_empty() && Instant::now() < self.deadline {

@@ -31,7 +31,7 @@ impl Attempt {
             message,
             checks: 0,
             seconds: 0.0,
-            
+
             note: None,
             unexplained: false,
         }
@@ -93,7 +93,7 @@ pub fn completed(store: &Store, index: usize, running: &Running, place: usize) -
         },
         Judgement::Wrong(message) => Attempt {
             seconds,
-            
+
             ..Attempt::new(Outcome::Wrong, message)
         },
     })

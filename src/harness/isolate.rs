@@ -39,13 +39,20 @@ struct Doubt {
 
 impl Launches<'_> {
     pub fn run_all(&mut self, indices: &[usize], listener: &mut dyn Listener) -> Result<()> {
-        let mut seated: Vec<(Seat, usize)> = indices.iter().map(|&index| (listener.seat(index), index)).collect();
+        let mut seated: Vec<(Seat, usize)> = indices
+            .iter()
+            .map(|&index| (listener.seat(index), index))
+            .collect();
         seated.sort();
-        let mut batches: BTreeMap<(Option<usize>, Option<Seat>, bool), Vec<usize>> = BTreeMap::new();
+        let mut batches: BTreeMap<(Option<usize>, Option<Seat>, bool), Vec<usize>> =
+            BTreeMap::new();
         for (seat, index) in seated {
             let stored = self.store.stored(index);
             let apart: Option<Seat> = Some(seat).filter(|seat| *seat > Seat::Last);
-            batches.entry((stored.misuses.then_some(index), apart, stored.threads)).or_default().push(index);
+            batches
+                .entry((stored.misuses.then_some(index), apart, stored.threads))
+                .or_default()
+                .push(index);
         }
         for batch in batches.values() {
             let mut left: &[usize] = batch;

@@ -34,7 +34,9 @@ impl Listener for Collector {
         false
     }
 
-    fn seat(&self, _index: usize) -> Seat { Seat::Any }
+    fn seat(&self, _index: usize) -> Seat {
+        Seat::Any
+    }
 
     fn settle(&mut self, index: usize, attempt: Attempt) -> Flow {
         let stops: bool = self.fail_fast && attempt.outcome.is_failure();

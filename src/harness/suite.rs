@@ -101,7 +101,12 @@ impl Listener for Judge<'_> {
             Some([Outcome::Wrong]) => Seat::Last,
             _ => Seat::Apart(quirk.id.to_string()),
         };
-        self.quirks(index).covering(&self.suite.tests[index].name).into_iter().map(seat).max().unwrap_or(Seat::Any)
+        self.quirks(index)
+            .covering(&self.suite.tests[index].name)
+            .into_iter()
+            .map(seat)
+            .max()
+            .unwrap_or(Seat::Any)
     }
 
     fn settle(&mut self, index: usize, attempt: Attempt) -> Flow {

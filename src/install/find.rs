@@ -56,12 +56,17 @@ impl Wanted {
 pub fn locate(request: &Request) -> Result<Install> {
     let wanted: Wanted = Wanted::of(request)?;
     if let Some(home) = &request.home {
-        let mut cached = vendors().iter().flat_map(fetch::cached_mpis).map(|(_, receipt)| receipt);
+        let mut cached = vendors()
+            .iter()
+            .flat_map(fetch::cached_mpis)
+            .map(|(_, receipt)| receipt);
         let install: Install = match cached.find(|receipt| receipt.home == *home) {
             Some(receipt) => fetched(receipt)?,
             None => in_home(home, wanted.vendor, "--mpi-home")?,
         };
-        if !wanted.is(&install) {
+        // Some keep their ancestor's header, so that only the library can tell.
+        let base: Option<&String> = wanted.vendor.and_then(|vendor| vendor.based_on.as_ref());
+        if !wanted.is(&install) && base != Some(&install.vendor().name) {
             let version: Option<String> = install.version();
             return Err(wanted.mismatch(home, &install.vendor().name, version.as_deref()));
         }
@@ -165,6 +170,7 @@ fn from_sdk(vendor: &Vendor) -> Option<Result<Install>> {
         mpiexec: bin.join(format!("mpiexec{EXE_SUFFIX}")),
         source: sdk.bin.clone(),
         fetched: false,
+        recognised: None,
         home,
         probe,
     }))
@@ -219,6 +225,7 @@ fn with_wrapper(home: PathBuf, mpicc: PathBuf, suffix: &str, source: &str) -> Re
         mpicc: Some(mpicc),
         source: source.to_owned(),
         fetched: false,
+        recognised: None,
         home,
         mpiexec,
     })

@@ -53,6 +53,8 @@ pub struct Install {
     /// The index that it was fetched from, or how it was found.
     pub source: String,
     fetched: bool,
+    /// The vendor by the library, once that is known.
+    recognised: Option<&'static Vendor>,
     probe: Probe,
 }
 
@@ -68,7 +70,7 @@ pub struct Mpi {
 /// cache, this starts no process.
 pub fn resolve(request: &Request) -> Result<Mpi> {
     let given: Option<PathBuf> = request.runner.as_deref().map(given_runner).transpose()?;
-    let install: Install = locate(request)?;
+    let mut install: Install = locate(request)?;
     let runner: PathBuf = given.map_or_else(|| runner::built_for(&install), Ok)?;
     let identity: Identity = identity::identify(&install, &runner, &request.env)?;
     if identity.facts.get("protocol") != Some(&crate::wire::protocol::VERSION.to_string()) {
@@ -78,6 +80,9 @@ pub fn resolve(request: &Request) -> Result<Mpi> {
         ))
         .help("`fencepost mpi show` builds one and prints its path"));
     }
+    install.recognised = vendors()
+        .iter()
+        .find(|vendor| vendor.name == identity.vendor);
     let wanted: Wanted = Wanted::of(request)?;
     // A package's version need not be its library's, and it was the package that was asked for.
     let version: Option<&str> = (!install.fetched).then_some(&identity.version);
@@ -100,9 +105,9 @@ fn given_runner(path: &Path) -> Result<PathBuf> {
 }
 
 impl Install {
-    /// The vendor by the header, which decides how to build and launch.
+    /// It decides how to build and launch. Until the library has spoken, it goes by the header.
     pub fn vendor(&self) -> &'static Vendor {
-        self.probe.vendor()
+        self.recognised.unwrap_or_else(|| self.probe.vendor())
     }
 
     /// The version by the header.

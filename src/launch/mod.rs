@@ -122,7 +122,8 @@ impl Running {
             .stderr(output.try_clone().context(cannot_write)?)
             .stdout(output);
         // Launchers that are killed leave files in it. Their sockets need a short path.
-        let owns_temporary_files: bool = cfg!(target_os = "linux") && job.is_local() && folder.path().as_os_str().len() < 48;
+        let owns_temporary_files: bool =
+            cfg!(target_os = "linux") && job.is_local() && folder.path().as_os_str().len() < 48;
         if owns_temporary_files {
             command.env("TMPDIR", folder.path());
         }

@@ -56,12 +56,18 @@ impl Job {
         self.ppn.or_else(|| (!self.hosts.is_empty()).then(even))
     }
 
-    /// Each host that gets a rank, and how many it gets.
+    /// Each host that gets a rank, and how many. After the last host, the turn goes back to the first.
     pub fn placement(&self) -> Vec<(&str, usize)> {
         let each: usize = self.ranks_per_host().unwrap_or(self.ranks);
-        let left = |index: usize| self.ranks.saturating_sub(index.saturating_mul(each));
+        let round: usize = each.saturating_mul(self.hosts.len()).max(1);
+        let share = |index: usize| {
+            self.ranks / round * each
+                + (self.ranks % round)
+                    .saturating_sub(index.saturating_mul(each))
+                    .min(each)
+        };
         (self.hosts.iter().enumerate())
-            .map(|(index, host)| (host.as_str(), left(index).min(each)))
+            .map(|(index, host)| (host.as_str(), share(index)))
             .filter(|&(_, ranks)| ranks > 0)
             .collect()
     }
@@ -82,14 +88,6 @@ impl Job {
                 return Err(Error::new(format!("host `{host}` is named twice"))
                     .help("name each host once, and give the ranks on each with --ppn"));
             }
-        }
-        let placed: usize = self.placement().iter().map(|&(_, ranks)| ranks).sum();
-        if !self.hosts.is_empty() && placed < self.ranks {
-            let ranks: usize = self.ranks;
-            return Err(
-                Error::new(format!("the hosts have room for {placed} of {ranks} ranks"))
-                    .help("add hosts, raise --ppn or lower --ranks"),
-            );
         }
         match &self.provider {
             Some(provider) if !is_word(provider, "_;") => Err(Error::new(format!(

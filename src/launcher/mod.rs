@@ -232,7 +232,8 @@ fn srun_arguments(job: &Job, rules: &[&Rule]) -> Vec<String> {
         // Otherwise the other ranks wait for one that has crashed.
         "--kill-on-bad-exit=1".to_owned(),
     ];
-    if let Some(each) = job.ranks_per_host() {
+    let busiest: Option<usize> = job.placement().first().map(|&(_, ranks)| ranks);
+    if let Some(each) = busiest.or(job.ranks_per_host()) {
         words.push(format!("--nodes={}", job.ranks.div_ceil(each)));
         words.push(format!("--ntasks-per-node={each}"));
     }

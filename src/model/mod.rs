@@ -31,9 +31,7 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Judgement {
     /// `checks` counts the elements and answers that were compared.
-    Allowed {
-        checks: u64,
-    },
+    Allowed { checks: u64 },
     /// Tells of the first observation that no legal execution explains.
     Wrong(String),
 }

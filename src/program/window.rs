@@ -101,7 +101,11 @@ impl WindowPlan {
     fn block(&self, rank: usize) -> usize {
         let least: usize = self.count(rank) * self.element.extent() + 2 * self.lead(rank);
         // A fault with odd sizes should fail the tests that are about them, and not all others.
-        if self.owned_by_mpi() && self.pad { least.next_multiple_of(GUARD) } else { least }
+        if self.owned_by_mpi() && self.pad {
+            least.next_multiple_of(GUARD)
+        } else {
+            least
+        }
     }
 }
 
@@ -176,7 +180,9 @@ impl Builder {
                 Flavor::Dynamic => (0, 0),
                 Flavor::Allocate | Flavor::Shared => (0, plan.block(local)),
             };
-            self.program.contents[rank].push(plan.lead(local)..plan.lead(local) + plan.count(local) * plan.element.extent());
+            self.program.contents[rank].push(
+                plan.lead(local)..plan.lead(local) + plan.count(local) * plan.element.extent(),
+            );
             self.program.ranks[rank].windows.push(Window {
                 flavor: plan.flavor,
                 comm,

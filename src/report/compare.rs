@@ -172,6 +172,7 @@ fn doubts(old: &Results, new: &Results) -> Vec<String> {
         ),
     ]
     .into_iter()
-    .filter_map(|(holds, note)| holds.then(|| note.to_owned()))
+    .filter(|(holds, _)| *holds)
+    .map(|(_, note)| note.to_owned())
     .collect()
 }

@@ -114,9 +114,9 @@ fn ranges(all: &BTreeSet<Version>, failing: &BTreeSet<Version>) -> Vec<String> {
 }
 
 pub fn drafts(runs: &[Results]) -> Vec<Draft> {
-    // By vendor, test, outcome and symptom: the runs that show it.
-    let mut shown: BTreeMap<(&str, &str, Outcome, String), (BTreeSet<usize>, &TestResult)> =
-        BTreeMap::new();
+    /// Vendor, test, outcome and symptom.
+    type Failure<'a> = (&'a str, &'a str, Outcome, String);
+    let mut shown: BTreeMap<Failure, (BTreeSet<usize>, &TestResult)> = BTreeMap::new();
     for (index, run) in runs.iter().enumerate() {
         for (test, outcome) in run
             .tests

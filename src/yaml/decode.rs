@@ -45,6 +45,17 @@ impl de::Error for Error {
         Error::unknown("value", variant, expected.iter().copied())
     }
 
+    fn invalid_value(found: de::Unexpected, expected: &dyn de::Expected) -> Self {
+        match expected.to_string() {
+            wanted if wanted.contains("nonzero") => {
+                Error::new("0 is out of range here").help("use at least 1")
+            }
+            wanted => {
+                Error::new(format!("{found} is not allowed here")).help(format!("write {wanted}"))
+            }
+        }
+    }
+
     fn missing_field(field: &'static str) -> Self {
         missing_key(field)
     }

@@ -9,17 +9,31 @@ fn the_model_accepts_every_builtin_test_at_any_small_size() {
 
 #[test]
 fn a_race_stops_a_run_before_any_mpi_is_looked_for() {
-    let folder = Folder::with(&[("t.yaml", "- name: t\n  window: {}\n  steps:\n    - fence\n    - put: {to: 0}\n    - fence\n")]);
+    let folder = Folder::with(&[(
+        "t.yaml",
+        "- name: t\n  window: {}\n  steps:\n    - fence\n    - put: {to: 0}\n    - fence\n",
+    )]);
     for command in ["check", "run --mpi-home /nowhere"] {
-        folder.run(&format!("{command} --cases t.yaml")).expect(2, &["races", "t.yaml:5:7", "§12.7", "help:"]);
+        folder
+            .run(&format!("{command} --cases t.yaml"))
+            .expect(2, &["races", "t.yaml:5:7", "§12.7", "help:"]);
     }
 }
 
 #[test]
 fn a_bad_quirk_file_is_told_with_its_line() {
-    for (entry, cause) in [("tests: ['('], expect: xfail", "regex"), ("tests: [a], expect: xfail, versions: '>>1'", ">>1"), ("tests: [a], expect: xfial", "xfail")] {
-        let folder = Folder::with(&[("q.yaml", &format!("schema: 1\nquirks:\n  - {{id: a, summary: s, vendor: mpich, {entry}}}\n"))]);
-        folder.run("check --extra-quirks q.yaml").expect(2, &["q.yaml:3:", cause, "help:"]);
+    for (entry, cause) in [
+        ("tests: ['('], expect: xfail", "regex"),
+        ("tests: [a], expect: xfail, versions: '>>1'", ">>1"),
+        ("tests: [a], expect: xfial", "xfail"),
+    ] {
+        let folder = Folder::with(&[(
+            "q.yaml",
+            &format!("schema: 1\nquirks:\n  - {{id: a, summary: s, vendor: mpich, {entry}}}\n"),
+        )]);
+        folder
+            .run("check --extra-quirks q.yaml")
+            .expect(2, &["q.yaml:3:", cause, "help:"]);
     }
 }
 
@@ -34,8 +48,22 @@ fn list_follows_profile_and_filters() {
 
 #[test]
 fn the_published_schemas_are_current() {
-    for format in ["cases", "quirks", "plan", "results", "plan-results", "report"] {
-        let published = std::fs::read_to_string(format!("{}/schemas/{format}.json", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        assert!(Folder::with(&[]).run(&format!("schema {format}")).stdout == published, "run `fencepost schema {format} > schemas/{format}.json`");
+    for format in [
+        "cases",
+        "quirks",
+        "plan",
+        "results",
+        "plan-results",
+        "report",
+    ] {
+        let published = std::fs::read_to_string(format!(
+            "{}/schemas/{format}.json",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap();
+        assert!(
+            Folder::with(&[]).run(&format!("schema {format}")).stdout == published,
+            "run `fencepost schema {format} > schemas/{format}.json`"
+        );
     }
 }

@@ -6,12 +6,17 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 fn named(names: &str) -> Folder {
-    let case = format!("- {{name: t, matrix: {{name: [{names}]}}, window: {{}}, steps: [set_name: $name, attrs: name]}}");
+    let case = format!(
+        "- {{name: t, matrix: {{name: [{names}]}}, window: {{}}, steps: [set_name: $name, attrs: name]}}"
+    );
     Folder::with(&[("t.yaml", &case)])
 }
 
 fn run(folder: &Folder, flags: &str) -> Ran {
-    folder.run_on_mpich(&format!("run --cases t.yaml --json r.json {} {flags}", folder.misbehaving()))
+    folder.run_on_mpich(&format!(
+        "run --cases t.yaml --json r.json {} {flags}",
+        folder.misbehaving()
+    ))
 }
 
 fn wait_until(what: &str, is_done: impl Fn() -> bool) {
@@ -23,7 +28,9 @@ fn wait_until(what: &str, is_done: impl Fn() -> bool) {
 }
 
 fn is_gone(pid: &str) -> bool {
-    std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default().is_empty()
+    std::fs::read(format!("/proc/{pid}/cmdline"))
+        .unwrap_or_default()
+        .is_empty()
 }
 
 fn assert_nothing_is_left(folder: &Folder) {
@@ -36,9 +43,30 @@ fn assert_nothing_is_left(folder: &Folder) {
 #[test]
 fn each_failure_is_pinned_on_its_own_test_and_the_rest_run() {
     let folder = named("a, crash, b, hang, c, exit, d, error, e, wrong, f");
-    let ran = run(&folder, "--timeout 1 --junit r.xml").expect(1, &["SIGSEGV", "`set_name` on rank", "rerun: fencepost run --exact t::name=wrong", "6 pass, 5 fail"]);
-    let failures = ["fail/crash", "fail/hang", "fail/crash", "fail/error", "fail/wrong"];
-    assert_eq!(folder.verdicts("r.json"), failures.iter().flat_map(|&failure| ["pass", failure]).chain(["pass"]).collect::<Vec<_>>());
+    let ran = run(&folder, "--timeout 1 --junit r.xml").expect(
+        1,
+        &[
+            "SIGSEGV",
+            "`set_name` on rank",
+            "rerun: fencepost run --exact t::name=wrong",
+            "6 pass, 5 fail",
+        ],
+    );
+    let failures = [
+        "fail/crash",
+        "fail/hang",
+        "fail/crash",
+        "fail/error",
+        "fail/wrong",
+    ];
+    assert_eq!(
+        folder.verdicts("r.json"),
+        failures
+            .iter()
+            .flat_map(|&failure| ["pass", failure])
+            .chain(["pass"])
+            .collect::<Vec<_>>()
+    );
     assert!(!ran.stdout.contains('\u{1b}') && folder.text("r.xml").contains("&lt;&amp;"));
     assert_nothing_is_left(&folder);
 }
@@ -63,7 +91,9 @@ fn fail_fast_never_counts_an_unrun_test_as_a_pass() {
 #[test]
 fn quirks_decide_the_verdicts() {
     let folder = named("wrong, crash, error, hang, stale, hearsay");
-    let quirk = |test: &str, rest: &str| format!("- {{id: q-{test}, summary: s, vendor: mpich, tests: ['={test}$'], {rest}}}\n");
+    let quirk = |test: &str, rest: &str| {
+        format!("- {{id: q-{test}, summary: s, vendor: mpich, tests: ['={test}$'], {rest}}}\n")
+    };
     let quirks = [
         quirk("wrong", "expect: xfail"),
         quirk("crash", "expect: flaky, outcome: crash"),
@@ -72,9 +102,23 @@ fn quirks_decide_the_verdicts() {
         quirk("stale", "expect: xfail"),
         quirk("hearsay", "expect: xfail, evidence: {reported_by: someone}"),
     ];
-    std::fs::write(folder.path("q.yaml"), format!("schema: 1\nquirks:\n{}", quirks.concat())).unwrap();
+    std::fs::write(
+        folder.path("q.yaml"),
+        format!("schema: 1\nquirks:\n{}", quirks.concat()),
+    )
+    .unwrap();
     run(&folder, "--extra-quirks q.yaml").expect(1, &["quirk `q-stale` expects a failure"]);
-    assert_eq!(folder.verdicts("r.json"), ["xfail/wrong", "flaky/crash", "fail/error", "skip", "xpass/pass", "pass"]);
+    assert_eq!(
+        folder.verdicts("r.json"),
+        [
+            "xfail/wrong",
+            "flaky/crash",
+            "fail/error",
+            "skip",
+            "xpass/pass",
+            "pass"
+        ]
+    );
     run(&folder, "--extra-quirks q.yaml --skip stale --skip error").expect(0, &[]);
 }
 
@@ -82,11 +126,30 @@ fn quirks_decide_the_verdicts() {
 fn a_signal_ends_the_ranks_and_keeps_the_results_so_far() {
     for signal in ["INT", "TERM", "KILL"] {
         let (folder, _turn) = (named("a, hang, b"), one_job_at_a_time());
-        let line = format!("run --cases t.yaml --json r.json --timeout 300 --work-dir work {}", folder.misbehaving());
+        let line = format!(
+            "run --cases t.yaml --json r.json --timeout 300 --work-dir work {}",
+            folder.misbehaving()
+        );
         let mut command = Command::new(env!("CARGO_BIN_EXE_fencepost"));
-        let child = command.args(line.split(' ')).args(MPICH).current_dir(&folder.0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        wait_until("the ranks never hang", || std::fs::read_to_string(folder.path("hanging")).is_ok_and(|pids| pids.lines().count() == 2));
-        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
+        let child = command
+            .args(line.split(' '))
+            .args(MPICH)
+            .current_dir(&folder.0)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        wait_until("the ranks never hang", || {
+            std::fs::read_to_string(folder.path("hanging"))
+                .is_ok_and(|pids| pids.lines().count() == 2)
+        });
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {}", child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
         let ran = Ran::from(child.wait_with_output().unwrap());
         if signal == "KILL" {
             for pid in folder.text("hanging").lines() {
@@ -105,14 +168,31 @@ fn a_signal_ends_the_ranks_and_keeps_the_results_so_far() {
 #[test]
 fn what_an_mpi_lacks_is_skipped_with_the_reason() {
     let cases = "- {name: level, needs: mpi-9.0, window: {}, steps: [fence]}\n- {name: ranks, ranks: 3, window: {}, steps: [fence]}";
-    Folder::with(&[("t.yaml", cases)]).run_on_mpich("run --cases t.yaml").expect(0, &["needs MPI 9.0, and this MPI declares 4.1", "needs 3 ranks", "0 pass"]);
+    Folder::with(&[("t.yaml", cases)])
+        .run_on_mpich("run --cases t.yaml")
+        .expect(
+            0,
+            &[
+                "needs MPI 9.0, and this MPI declares 4.1",
+                "needs 3 ranks",
+                "0 pass",
+            ],
+        );
 }
 
 #[test]
 fn a_run_that_cannot_be_made_exits_2() {
     let folder = named("a");
-    folder.run("run no_such_test").expect(2, &["no test matches"]);
-    folder.run("run --mpi-vendor mpihc").expect(2, &["did you mean `mpich`?"]);
-    folder.run_on_mpich("run --cases t.yaml --launcher-arg=-no-such-flag").expect(2, &["before the first test"]);
-    folder.run_on_mpich("run --cases t.yaml --provider nosuch").expect(2, &["nosuch"]);
+    folder
+        .run("run no_such_test")
+        .expect(2, &["no test matches"]);
+    folder
+        .run("run --mpi-vendor mpihc")
+        .expect(2, &["did you mean `mpich`?"]);
+    folder
+        .run_on_mpich("run --cases t.yaml --launcher-arg=-no-such-flag")
+        .expect(2, &["before the first test"]);
+    folder
+        .run_on_mpich("run --cases t.yaml --provider nosuch")
+        .expect(2, &["nosuch"]);
 }

@@ -6,14 +6,24 @@ use crate::support::{Folder, fencepost, one_job_at_a_time};
 fn another_vendors_install_is_never_relabelled() {
     let folder = Folder::with(&[]);
     let home = folder.run("mpi install mpich@4.3.2").expect(0, &[]).stdout;
-    folder.run(&format!("mpi show --mpi-home {home} --mpi-vendor openmpi")).expect(2, &["MPICH"]);
+    folder
+        .run(&format!("mpi show --mpi-home {home} --mpi-vendor openmpi"))
+        .expect(2, &["MPICH"]);
     let _turn = one_job_at_a_time();
-    folder.run(&format!("mpi show --mpi-home {home}")).expect(0, &["4.3.2", "ch4:ucx", "nolocal"]);
+    folder
+        .run(&format!("mpi show --mpi-home {home}"))
+        .expect(0, &["4.3.2", "ch4:ucx", "nolocal"]);
 }
 
 #[test]
 fn with_nothing_to_fetch_with_it_says_what_to_install() {
     let cache = tempfile::tempdir().unwrap();
-    let output = fencepost().args(["mpi", "install", "mpich"]).env_clear().env("PATH", "").env("FENCEPOST_CACHE", cache.path()).output().unwrap();
+    let output = fencepost()
+        .args(["mpi", "install", "mpich"])
+        .env_clear()
+        .env("PATH", "")
+        .env("FENCEPOST_CACHE", cache.path())
+        .output()
+        .unwrap();
     crate::support::Ran::from(output).expect(2, &["help:", "install"]);
 }

@@ -307,15 +307,32 @@ suites: {kind: fencepost, path: case.yaml}",
 
 #[test]
 fn a_plan_runs_across_two_hosts() {
-    let (_lock, out) = (one_job_at_a_time(), TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
-    fencepost().args(["mpi", "show"]).args(MPICH).assert().success();
-    let mut command = std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts/two-hosts"));
+    let (_lock, out) = (
+        one_job_at_a_time(),
+        TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap(),
+    );
+    fencepost()
+        .args(["mpi", "show"])
+        .args(MPICH)
+        .assert()
+        .success();
+    let mut command = std::process::Command::new(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/scripts/two-hosts"
+    ));
     command.arg(env!("CARGO_BIN_EXE_fencepost")).arg(out.path());
-    let output = command.args(["--only", "mpi=mpich", "--only", "core=tcp"]).output().unwrap();
+    let output = command
+        .args(["--only", "mpi=mpich", "--only", "core=tcp"])
+        .output()
+        .unwrap();
     if output.status.code() == Some(77) {
         return eprintln!("not tested: {}", String::from_utf8_lossy(&output.stderr));
     }
     said(output, 0);
     let results = fs::read_to_string(out.path().join("results.json")).unwrap();
-    assert!(results.contains("\"node2\"") && verdicts(&results).contains(&"testlist::rma/ring::ranks=2 pass pass".to_owned()), "{results}");
+    assert!(
+        results.contains("\"node2\"")
+            && verdicts(&results).contains(&"testlist::rma/ring::ranks=2 pass pass".to_owned()),
+        "{results}"
+    );
 }

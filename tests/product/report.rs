@@ -13,25 +13,48 @@ fn results(version: &str, verdicts: [&str; 2]) -> String {
 #[test]
 fn text_from_an_mpi_stays_text() {
     let folder = Folder::with(&[("r.json", &results("4.0.0", ["pass", "fail"]))]);
-    let page = folder.run("report r.json --format html").expect(0, &["onerror"]).stdout;
+    let page = folder
+        .run("report r.json --format html")
+        .expect(0, &["onerror"])
+        .stdout;
     assert!(!page.contains("<img") && !page.contains("src=\"http"));
-    let report: Value = serde_json::from_str(&folder.run("report r.json --format json").stdout).unwrap();
+    let report: Value =
+        serde_json::from_str(&folder.run("report r.json --format json").stdout).unwrap();
     assert_eq!(report["surprises"][0]["message"], NASTY);
 }
 
 #[test]
 fn a_comparison_tells_what_an_upgrade_broke_and_fixed() {
-    let folder = Folder::with(&[("old.json", &results("4.0.0", ["pass", "fail"])), ("new.json", &results("4.1.0", ["fail", "pass"]))]);
-    let text = folder.run("compare old.json new.json").expect(1, &[]).stdout.to_lowercase();
+    let folder = Folder::with(&[
+        ("old.json", &results("4.0.0", ["pass", "fail"])),
+        ("new.json", &results("4.1.0", ["fail", "pass"])),
+    ]);
+    let text = folder
+        .run("compare old.json new.json")
+        .expect(1, &[])
+        .stdout
+        .to_lowercase();
     let at = |word| text.rfind(word).unwrap();
-    assert!(at("broke") < at("rma::a") && at("rma::a") < at("fixed") && at("fixed") < at("rma::b"), "{text}");
+    assert!(
+        at("broke") < at("rma::a") && at("rma::a") < at("fixed") && at("fixed") < at("rma::b"),
+        "{text}"
+    );
 }
 
 #[test]
 fn a_lookup_goes_by_release_in_the_command_and_in_the_library() {
     let ids = |version: &str| -> Vec<Value> {
-        let ran = Folder::with(&[]).run(&format!("quirks --mpi-vendor Intel --mpi-version {version} --format json"));
-        serde_json::from_str::<Vec<Value>>(&ran.stdout).unwrap().iter().map(|quirk| quirk["id"].clone()).collect()
+        let ran = Folder::with(&[]).run(&format!(
+            "quirks --mpi-vendor Intel --mpi-version {version} --format json"
+        ));
+        serde_json::from_str::<Vec<Value>>(&ran.stdout)
+            .unwrap()
+            .iter()
+            .map(|quirk| quirk["id"].clone())
+            .collect()
     };
-    assert!(ids("2021.15.0").contains(&json!("impi-window-info")) && !ids("2021.17.2").contains(&json!("impi-window-info")));
+    assert!(
+        ids("2021.15.0").contains(&json!("impi-window-info"))
+            && !ids("2021.17.2").contains(&json!("impi-window-info"))
+    );
 }

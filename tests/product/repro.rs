@@ -21,7 +21,9 @@ fn a_reproducer_of_each_kind_passes_on_a_sound_mpi() {
         "sparse::coalesce::op=mean::flavor=allocate::type=int64",
         "errors::arguments::mistake=put_rank",
     ] {
-        folder.run_on_mpich(&format!("repro {test} --run")).expect(0, &["OK"]);
+        folder
+            .run_on_mpich(&format!("repro {test} --run"))
+            .expect(0, &["OK"]);
     }
 }
 
@@ -29,12 +31,28 @@ fn a_reproducer_of_each_kind_passes_on_a_sound_mpi() {
 fn a_reproducer_fails_on_the_fault_and_shrinks_to_it() {
     let case = "- {name: t, window: {}, steps: [{epoch: fence, do: [put: {to: next}]}, {for: {name: [a, wrong, b]}, do: [set_name: $name, attrs: name]}]}";
     let folder = Folder::with(&[("t.yaml", case)]);
-    assert!(folder.run("repro t --cases t.yaml").expect(0, &[]).stdout.contains("MPI_Put"));
-    folder.run_on_mpich(&format!("repro t --cases t.yaml --shrink --run --out t.c {}", folder.misbehaving())).expect(1, &["WRONG on rank 0"]);
-    assert!(!folder.text("t.c").contains("MPI_Put") && folder.text("t.c").matches("MPI_Win_set_name").count() == 1);
+    assert!(
+        folder
+            .run("repro t --cases t.yaml")
+            .expect(0, &[])
+            .stdout
+            .contains("MPI_Put")
+    );
+    folder
+        .run_on_mpich(&format!(
+            "repro t --cases t.yaml --shrink --run --out t.c {}",
+            folder.misbehaving()
+        ))
+        .expect(1, &["WRONG on rank 0"]);
+    assert!(
+        !folder.text("t.c").contains("MPI_Put")
+            && folder.text("t.c").matches("MPI_Win_set_name").count() == 1
+    );
 }
 
 #[test]
 fn a_name_must_be_one_tests() {
-    Folder::with(&[]).run("repro rma::put_get").expect(2, &["tests match", "name one"]);
+    Folder::with(&[])
+        .run("repro rma::put_get")
+        .expect(2, &["tests match", "name one"]);
 }

@@ -35,7 +35,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -54,7 +58,9 @@ impl Ran {
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
+        files
+            .iter()
+            .for_each(|(name, text)| fs::write(folder.path(name), text).unwrap());
         folder
     }
 
@@ -72,7 +78,12 @@ impl Folder {
 
     /// `line` is split at its spaces.
     pub fn run(&self, line: &str) -> Ran {
-        fencepost().current_dir(&self.0).args(line.split_whitespace()).output().unwrap().into()
+        fencepost()
+            .current_dir(&self.0)
+            .args(line.split_whitespace())
+            .output()
+            .unwrap()
+            .into()
     }
 
     pub fn run_on_mpich(&self, line: &str) -> Ran {
@@ -82,17 +93,30 @@ impl Folder {
 
     /// Builds `misbehave.c`, and returns the flag that loads it into the ranks.
     pub fn misbehaving(&self) -> String {
-        let (source, library) = (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/product/misbehave.c"), self.path("misbehave.so"));
-        Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(&library).assert().success();
+        let (source, library) = (
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/product/misbehave.c"),
+            self.path("misbehave.so"),
+        );
+        Command::new("cc")
+            .args(["-shared", "-fPIC", source, "-o"])
+            .arg(&library)
+            .assert()
+            .success();
         format!("--mpi-env LD_PRELOAD={}", library.display())
     }
 
     /// Each test's verdict, and its outcome if that differs.
     pub fn verdicts(&self, name: &str) -> Vec<String> {
-        let word = |test: &Value| match (test["verdict"].as_str().unwrap(), test["outcome"].as_str()) {
-            (verdict, Some(outcome)) if outcome != verdict => format!("{verdict}/{outcome}"),
-            (verdict, _) => verdict.to_owned(),
-        };
-        self.json(name)["tests"].as_array().unwrap().iter().map(word).collect()
+        let word =
+            |test: &Value| match (test["verdict"].as_str().unwrap(), test["outcome"].as_str()) {
+                (verdict, Some(outcome)) if outcome != verdict => format!("{verdict}/{outcome}"),
+                (verdict, _) => verdict.to_owned(),
+            };
+        self.json(name)["tests"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(word)
+            .collect()
     }
 }

@@ -22,6 +22,9 @@ const SHARED: [&str; 8] = [
     "flush_local_all",
 ];
 
+/// Each step's word and value.
+type Calls = Vec<(&'static str, Value)>;
+
 fn by(rank: impl Into<Value>, mut step: Value) -> Value {
     step["by"] = rank.into();
     step
@@ -153,7 +156,7 @@ impl Generator<'_> {
         let transfer: Value = self.on(window, call, json!({"to": "next", "at": at, "count": 4}));
         let noput: Vec<&str> =
             Vec::from_iter((call == "get" && self.random.one_in(2)).then_some("noput"));
-        let (open, close): (Vec<(&str, Value)>, Vec<(&str, Value)>) = match self.random.one_in(2) {
+        let (open, close): (Calls, Calls) = match self.random.one_in(2) {
             true => {
                 let asserts: Vec<&str> = noput
                     .into_iter()
