@@ -4,26 +4,6 @@ schema: 1
 quirks:
   # Intel MPI
 
-  - id: impi-shared-windows-over-ofi
-    summary: With shared memory off, a shared window is made, and RMA on it crashes or hangs.
-    vendor: impi
-    when: {variant: ofi, ranks: ">1"}
-    tests:
-      - 'flavor=shared'
-    expect: skip
-    outcome: [wrong, error, crash, hang]
-    workaround: Use MPI_Win_allocate, or leave I_MPI_FABRICS at its default.
-    evidence:
-      failed: [2021.19.0 ofi]
-      passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
-      kind: violation
-      rule: >-
-        12.2.3: a shared window takes RMA calls like any other.
-      workaround_tried: true
-      reproducer: rma::whole_window::flavor=shared::count=511
-      note: Hundreds of tests would each end a launch, so they are skipped.
-
   - id: impi-attribute-replaced-twice
     summary: >-
       When keys are set out of the order of their handles, setting one again adds a second
@@ -36,7 +16,7 @@ quirks:
     workaround: Keep one attribute on a window.
     evidence:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: >-
         7.7.2: setting a key that has a value deletes that value first.
@@ -66,6 +46,27 @@ quirks:
         12.2.6: it is 0 for a dynamic window.
       reproducer: window::attributes::flavor=dynamic::comm=self
 
+  - id: impi-dynamic-window-size-over-ofi
+    summary: With shared memory off, MPI_WIN_SIZE of a dynamic window is -1.
+    vendor: impi
+    when: {variant: ofi}
+    tests:
+      - '^window::attributes::flavor=dynamic::\w+='
+      - '^window::attributes_after_use::flavor=dynamic$'
+    expect: xfail
+    outcome: wrong
+    message: 'MPI_WIN_SIZE'
+    workaround: Ask for MPI_WIN_CREATE_FLAVOR first.
+    links: ["https://github.com/pmodels/mpich/issues/5148"]
+    evidence:
+      failed: [2021.19.0 ofi]
+      passed: [2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2,
+               2021.18.1, 2021.19.0]
+      kind: violation
+      rule: >-
+        12.2.6: it is 0 for a dynamic window.
+      reproducer: window::attributes::flavor=dynamic::comm=self
+
   - id: impi-window-info
     summary: Setting a window's info to what MPI_Win_get_info returned fails.
     vendor: impi
@@ -79,7 +80,7 @@ quirks:
     evidence:
       failed: [2021.15.0]
       passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+               2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: >-
         12.2.7: an MPI ignores the hints that it cannot use.
@@ -99,7 +100,7 @@ quirks:
     outcome: [wrong, error, crash]
     workaround: Leave the hint out, and align inside a larger window.
     evidence:
-      failed: [2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      failed: [2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1]
       kind: violation
       rule: >-
@@ -117,7 +118,7 @@ quirks:
     workaround: Free the communicator after the window.
     evidence:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: >-
         7.4.3: freeing a communicator only marks it, and what uses it goes on working.
@@ -136,7 +137,7 @@ quirks:
     workaround: Set I_MPI_COMPATIBILITY=mpi-4.1.
     links: ["https://github.com/mpi4py/mpi4py/issues/665"]
     evidence:
-      failed: [2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      failed: [2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: >-
         12.2.3: since 4.1 it answers for those windows, with size 0 if it must.
@@ -163,6 +164,23 @@ quirks:
       workaround_tried: true
       reproducer: sparse::set_value::flavor=shared::type=uint16
 
+  - id: impi-free-errors-abort
+    summary: The handle of MPI_ERRORS_ABORT that MPI_Win_get_errhandler returns cannot be freed.
+    vendor: impi
+    versions: "<=2021.13.1"
+    tests:
+      - '^window::errhandler_abort$'
+    expect: xfail
+    outcome: error
+    workaround: Do not free that handle.
+    evidence:
+      failed: [2021.11.0, 2021.13.1]
+      passed: [2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+      kind: violation
+      rule: >-
+        9.3.5: a handle from MPI_Win_get_errhandler is the caller's to free.
+      reproducer: window::errhandler_abort
+
   - id: impi-padded-pairs-2021.1.0
     summary: Accumulates of the pair types that have padding give wrong pairs.
     vendor: impi
@@ -187,10 +205,31 @@ quirks:
     vendor: impi
     versions: ">=2021.8.0"
     tests:
-      - '^atomic::(no_op|ties)::.*::type=short_int$'
       - '^atomic::pair_ops::flavor=create::.*::type=(double_int|long_double_int|long_int|short_int)$'
+      - '^atomic::ties::.*::type=short_int$'
       - '^explore.*op=.*type=(short|long|double|long_double)_int'
     expect: xfail
+    outcome: wrong
+    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+    evidence:
+      failed: [2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2,
+               2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+      kind: violation
+      rule: >-
+        6.9.4: each pair type is a C struct, with its padding.
+      workaround_tried: true
+      reproducer: atomic::ties::op=maxloc::type=short_int
+
+  - id: impi-padded-pairs-at-times
+    summary: >-
+      Accumulates of the pair types that have padding give wrong pairs. These tests show it only
+      with some data, job sizes or code paths.
+    vendor: impi
+    versions: ">=2021.8.0"
+    tests:
+      - '^atomic::no_op::.*::type=short_int$'
+      - '^explore.*op=.*type=(short|long|double|long_double)_int'
+    expect: flaky
     outcome: wrong
     workaround: Use MPI_2INT or MPI_FLOAT_INT.
     evidence:
@@ -200,7 +239,7 @@ quirks:
       rule: >-
         6.9.4: each pair type is a C struct, with its padding.
       workaround_tried: true
-      reproducer: atomic::ties::op=maxloc::type=short_int
+      reproducer: atomic::no_op::flavor=create::type=short_int
 
   - id: impi-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
@@ -213,7 +252,7 @@ quirks:
     workaround: Make each rank's size a multiple of 16 bytes, and check the base.
     evidence:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: limit
       rule: >-
         12.2.2: only the alignment that every predefined type needs is promised, and that is open
@@ -276,73 +315,116 @@ quirks:
     links: ["https://github.com/pmodels/mpich/pull/6935"]
     evidence:
       failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
+               5.0.2 ofi]
       kind: violation
       rule: >-
         7.7.2: setting a key that has a value deletes that value first.
       workaround_tried: true
       reproducer: window::keyval_replaced::flavor=allocate
 
+  - id: mpich-real-is-integer
+    summary: Accumulates compute on MPI_REAL as if it were an integer.
+    vendor: mpich
+    versions: ">=5.0.0, <=5.0.1"
+    tests:
+      - '^atomic::foreign_ops::flavor=create::op=(max|min|prod|sum)::type=real$'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_REAL4.
+    evidence:
+      failed: [5.0.0, 5.0.1]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::foreign_ops::flavor=create::op=sum::type=real
+
+  - id: mpich-free-errors-abort
+    summary: The handle of MPI_ERRORS_ABORT that MPI_Win_get_errhandler returns cannot be freed.
+    vendor: mpich
+    versions: "<=4.0.2"
+    when: {device: [ch3, "ch4:ofi"]}
+    tests:
+      - '^window::errhandler_abort$'
+    expect: xfail
+    outcome: error
+    workaround: Do not free that handle.
+    evidence:
+      failed: [4.0.2]
+      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
+               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        9.3.5: a handle from MPI_Win_get_errhandler is the caller's to free.
+      reproducer: window::errhandler_abort
+
   - id: mpich-short-int-fetch
     summary: A fetch of MPI_SHORT_INT returns only half of the index.
     vendor: mpich
+    versions: ["<=3.4.3", ">=4.0.3, <=4.3.1", ">=5.0.0"]
+    when: {env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^atomic::no_op::.*::type=short_int$'
       - '^explore.*call=(fetch_and_op|r?get_accumulate).*type=short_int'
-    expect: flaky
+    expect: xfail
     outcome: wrong
     workaround: Use MPI_2INT.
     evidence:
-      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 5.0.0,
+               5.0.1, 5.0.2]
+      passed: ["4.0.2 system-ch4:ucx", 4.3.2, 4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: >-
         6.9.4: the type is a C struct of a short and an int, with its padding.
       workaround_tried: true
       reproducer: atomic::no_op::flavor=create::type=short_int
 
-  - id: mpich-unsigned-max-min-4.0.2
+  - id: mpich-short-int-fetch-4.0.2
+    summary: A fetch of MPI_SHORT_INT returns only half of the index.
+    vendor: mpich
+    versions: ["==4.0.2", "==4.3.2"]
+    when: {env: {MPIR_CVAR_NOLOCAL: null}}
+    tests:
+      - '^atomic::no_op::.*::type=short_int$'
+      - '^atomic::pair_ops::flavor=allocate::.*::type=short_int$'
+      - '^explore.*call=(fetch_and_op|r?get_accumulate).*type=short_int'
+    expect: flaky
+    outcome: wrong
+    workaround: Use MPI_2INT.
+    evidence:
+      failed: [4.0.2, 4.3.2]
+      passed: [4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
+      kind: violation
+      rule: >-
+        6.9.4: the type is a C struct of a short and an int, with its padding.
+      workaround_tried: true
+      reproducer: atomic::no_op::flavor=create::type=short_int
+
+  - id: mpich-unsigned-max-min
     summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
     vendor: mpich
-    versions: "==4.0.2"
+    versions: "<=4.0.2"
+    when: {device: "ch4:ucx"}
     tests:
       - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(max|min)::type=uint64$'
       - '^atomic::contended_streams::.*::op=(max|min)$'
       - '^atomic::ops::.*::op=(max|min)::type=(uint16|uint32|uint64|uint8|unsigned|unsigned_char|unsigned_long|unsigned_long_long|unsigned_short)$'
       - '^atomic::request_ops::.*::flavor=create::op=(max|min)::type=uint64$'
-      - '^explore.*op=(max|min).*type=u'
-    expect: flaky
+    expect: xfail
     outcome: wrong
     workaround: Keep the top bit clear, or use a signed type.
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
-               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: >-
         6.9.2: each predefined operation is defined on the type as a C program computes it.
       workaround_tried: true
       reproducer: atomic::ops::flavor=create::op=max::type=unsigned_long
-
-  - id: mpich-unsigned-max-min
-    summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
-    vendor: mpich
-    versions: ">=5.0.0, <=5.0.1"
-    tests:
-      - '^atomic::foreign_ops::flavor=create::op=(max|min)::type=real$'
-      - '^explore.*op=(max|min).*type=u'
-    expect: xfail
-    outcome: wrong
-    workaround: Keep the top bit clear, or use a signed type.
-    evidence:
-      failed: [5.0.0, 5.0.1]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
-      kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
-      workaround_tried: true
-      reproducer: atomic::foreign_ops::flavor=create::op=max::type=real
 
   - id: mpich-testall-in-status
     summary: MPI_Testall on the requests of RMA operations returns MPI_ERR_IN_STATUS.
@@ -356,7 +438,8 @@ quirks:
     evidence:
       failed: [3.2.1]
       passed: [3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2, 4.2.1,
-               4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+               4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
+               5.0.2 ofi]
       kind: violation
       rule: >-
         12.3.5: any completion call takes such a request.
@@ -374,8 +457,8 @@ quirks:
     workaround: Let one thread flush.
     evidence:
       failed: [3.2.1, 3.4.1, 3.4.3, 4.0.2, 4.0.3]
-      passed: ["4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0,
-               5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: ["4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
+               4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: >-
         11.6: a blocked call blocks only its own thread.
@@ -385,15 +468,16 @@ quirks:
     summary: On a window of one rank, a post-start epoch after calls with a count of 0 hangs.
     vendor: mpich
     versions: ">=3.4.1, <=4.0.3"
+    when: {device: [ch3, "ch4:ofi"]}
     tests:
       - '^rma::zero_count::.*::comm=self$'
-    expect: flaky
+    expect: xfail
     outcome: hang
     workaround: Leave out calls with a count of 0.
     evidence:
       failed: [3.4.1, 3.4.3, 4.0.2, 4.0.3]
-      passed: [3.2.1, 3.3.2, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2,
-               5.0.2 nolocal, 5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, "4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: >-
         12.3: a count of 0 is legal, and moves nothing.
@@ -415,6 +499,31 @@ quirks:
     links: ["https://github.com/pmodels/mpich/issues/7896"]
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      kind: violation
+      rule: >-
+        12.3.5: once the request is complete, the data is in the origin buffer.
+      workaround_tried: true
+      reproducer: datatype::requests::call=rget::flavor=create::layout=column
+
+  - id: mpich-rget-completes-early-remote
+    summary: >-
+      To a rank that is not local, the request of an MPI_Rget with a derived datatype completes
+      before the data is there.
+    vendor: mpich
+    versions: "<=4.3.2"
+    when: {device: "ch4:ucx", env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
+    tests:
+      - '^datatype::requests::call=rget::flavor=(allocate|create)::layout=(column|contiguous|deeply_nested|dup|empty_block|hindexed|hindexed_block|hvector|indexed|indexed_block|nested|permuted|resized|resized_element|resized_lower|struct|subarray|subarray_fortran|unsorted|vector)$'
+      - '^datatype::requests::call=rget::flavor=allocate::\w+='
+      - '^rma::large_count::call=rget::flavor=create$'
+    expect: xfail
+    outcome: wrong
+    workaround: Flush as well, or use MPI_Get.
+    links: ["https://github.com/pmodels/mpich/issues/7896"]
+    evidence:
+      failed: [4.3.2 nolocal]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
                4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
       kind: violation
@@ -439,7 +548,7 @@ quirks:
     evidence:
       failed: [5.0.2 ofi]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
       kind: violation
       rule: >-
         12.3.5: once the request is complete, the data is in the origin buffer.
@@ -456,7 +565,7 @@ quirks:
     outcome: error
     workaround: Make the window over MPI_Comm_split_type.
     evidence:
-      failed: [5.0.2 nolocal, 5.0.2 ofi]
+      failed: [4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
                4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
       kind: limit
@@ -468,6 +577,7 @@ quirks:
     summary: Setting MPI_ERRORS_ABORT on a window aborts.
     vendor: mpich
     versions: "<=4.0.2"
+    when: {device: "ch4:ucx"}
     tests:
       - '^window::errhandler_abort$'
     expect: xfail
@@ -475,8 +585,8 @@ quirks:
     workaround: Use MPI_ERRORS_ARE_FATAL.
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
-      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2,
-               5.0.2 nolocal, 5.0.2 ofi]
+      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
+               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: >-
         9.3: it is a predefined handler since MPI 4.0.
@@ -502,7 +612,7 @@ quirks:
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+               4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: >-
         12.3.1: the target address is the base plus the displacement.
@@ -530,16 +640,16 @@ quirks:
   - id: mpich-alignment-hint-ignored
     summary: The base does not have the alignment that mpi_minimum_memory_alignment asks for.
     vendor: mpich
-    versions: ">=5.0.2"
+    versions: ["==4.3.2", ">=5.0.2"]
     tests:
       - 'advisory::alignment_hint'
     expect: flaky
     outcome: wrong
     workaround: Align inside a larger window.
     evidence:
-      failed: [5.0.2 nolocal, 5.0.2 ofi]
+      failed: [4.3.2, 5.0.2 nolocal, 5.0.2 ofi]
       passed: [4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 5.0.0, 5.0.1]
+               5.0.0, 5.0.1]
       kind: limit
       rule: >-
         12.2.2: it is a hint.
@@ -576,6 +686,118 @@ quirks:
 
   # MVAPICH
 
+  - id: mvapich-attribute-replaced-twice
+    summary: >-
+      When keys are set out of the order of their handles, setting one again adds a second
+      attribute and runs no delete callback.
+    vendor: mvapich
+    tests:
+      - '^window::keyval_replaced::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Keep one attribute on a window.
+    evidence:
+      failed: [4.0, 4.1 nolocal]
+      kind: violation
+      rule: >-
+        7.7.2: setting a key that has a value deletes that value first.
+      workaround_tried: true
+      reproducer: window::keyval_replaced::flavor=allocate
+
+  - id: mvapich-short-int-fetch
+    summary: A fetch of MPI_SHORT_INT returns only half of the index.
+    vendor: mvapich
+    when: {env: {MPIR_CVAR_NOLOCAL: null}}
+    tests:
+      - '^atomic::no_op::.*::type=short_int$'
+      - '^explore.*call=(fetch_and_op|r?get_accumulate).*type=short_int'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_2INT.
+    evidence:
+      failed: [4.0]
+      passed: [4.1 nolocal]
+      kind: violation
+      rule: >-
+        6.9.4: the type is a C struct of a short and an int, with its padding.
+      workaround_tried: true
+      reproducer: atomic::no_op::flavor=create::type=short_int
+
+  - id: mvapich-rget-completes-early-remote
+    summary: >-
+      To a rank that is not local, the request of an MPI_Rget with a derived datatype completes
+      before the data is there.
+    vendor: mvapich
+    when: {device: "ch4:ucx", env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
+    tests:
+      - '^datatype::requests::call=rget::flavor=(allocate|create)::layout=(column|contiguous|deeply_nested|dense_vector|dup|empty_block|hindexed|hindexed_block|hvector|indexed|indexed_block|nested|permuted|resized|resized_element|resized_lower|struct|subarray|subarray_fortran|unsorted|vector)$'
+      - '^datatype::requests::call=rget::flavor=allocate::\w+='
+      - '^rma::large_count::call=rget::flavor=create$'
+    expect: xfail
+    outcome: wrong
+    workaround: Flush as well, or use MPI_Get.
+    links: ["https://github.com/pmodels/mpich/issues/7896"]
+    evidence:
+      failed: [4.1 nolocal]
+      passed: [4.0]
+      kind: violation
+      rule: >-
+        12.3.5: once the request is complete, the data is in the origin buffer.
+      workaround_tried: true
+      reproducer: datatype::requests::call=rget::flavor=create::layout=column
+
+  - id: mvapich-no-shared-window-when-remote
+    summary: Ranks that are told to treat each other as remote cannot make a shared window.
+    vendor: mvapich
+    when: {env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
+    tests:
+      - '^window::shared_without_split::\w+='
+    expect: xfail
+    outcome: error
+    workaround: Make the window over MPI_Comm_split_type.
+    evidence:
+      failed: [4.1 nolocal]
+      passed: [4.0]
+      kind: limit
+      rule: >-
+        12.2.3: the user must give a communicator whose ranks can share memory.
+      reproducer: window::shared_without_split::flavor=shared::comm=world
+
+  - id: mvapich-base-alignment
+    summary: The base of an allocated or shared window can be 8 modulo 16.
+    vendor: mvapich
+    versions: "<=4.0.0"
+    when: {ranks: ">1"}
+    tests:
+      - 'advisory::alignment::'
+    expect: flaky
+    outcome: wrong
+    workaround: Make each rank's size a multiple of 16 bytes, and check the base.
+    evidence:
+      failed: [4.0]
+      passed: [4.1 nolocal]
+      kind: limit
+      rule: >-
+        12.2.2: only the alignment that every predefined type needs is promised, and that is open
+        to reading.
+      reproducer: window::advisory::alignment::flavor=allocate::size=24
+
+  - id: mvapich-empty-part-is-null
+    summary: The base of an empty rank's part of a shared window is null.
+    vendor: mvapich
+    tests:
+      - '^window::advisory::empty_part_has_address::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Query MPI_PROC_NULL for the start of the memory.
+    evidence:
+      failed: [4.0]
+      kind: limit
+      rule: >-
+        12.2.3: parts are contiguous, but an empty one need not have an address.
+      workaround_tried: true
+      reproducer: window::advisory::empty_part_has_address::flavor=shared
+
   # Open MPI
 
   - id: openmpi-padded-pairs
@@ -590,7 +812,8 @@ quirks:
     workaround: Use MPI_2INT or MPI_FLOAT_INT.
     links: ["https://github.com/open-mpi/ompi/issues/1666"]
     evidence:
-      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
+               5.0.10, 5.0.11 rdma]
       kind: violation
       rule: >-
         6.9.4: each pair type is a C struct, with its padding.
@@ -607,17 +830,42 @@ quirks:
     outcome: wrong
     workaround: Use MPI_INT64_T.
     evidence:
-      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
+               5.0.10, 5.0.11 rdma]
       kind: violation
       rule: >-
         6.9.2: each predefined operation is defined on the type as a C program computes it.
       workaround_tried: true
       reproducer: atomic::ops::flavor=create::op=max::type=offset
 
+  - id: openmpi-unsigned-max-min-4.0.1
+    summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
+    vendor: openmpi
+    versions: "==4.0.1"
+    tests:
+      - '^atomic::contended_ops::flavor=create::op=(max|min)::type=uint64$'
+      - '^atomic::contended_streams::.*::flavor=create::op=(max|min)$'
+      - '^atomic::foreign_ops::flavor=create::op=(max|min)::type=integer8$'
+      - '^atomic::ops::.*::op=(max|min)::type=(aint|count|int64|long|long_long|uint32|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(max|min)::type=(aint|count|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(max|min)::type=uint64$'
+      - '^explore.*op=(max|min).*type=u'
+    expect: xfail
+    outcome: wrong
+    workaround: Keep the top bit clear, or use a signed type.
+    evidence:
+      failed: [4.0.1]
+      passed: [3.1.4, 4.0.5]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::ops::flavor=create::op=max::type=long
+
   - id: openmpi-unsigned-max-min
     summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
     vendor: openmpi
-    versions: ">=4.1.4"
+    versions: ">=4.1.1"
     tests:
       - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(max|min)::type=uint64$'
       - '^atomic::contended_streams::.*::flavor=create::op=(max|min)$'
@@ -629,7 +877,7 @@ quirks:
     outcome: wrong
     workaround: Keep the top bit clear, or use a signed type.
     evidence:
-      failed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
       passed: [3.1.4, 4.0.5]
       kind: violation
       rule: >-
@@ -637,12 +885,39 @@ quirks:
       workaround_tried: true
       reproducer: atomic::ops::flavor=create::op=max::type=unsigned_long
 
-  - id: openmpi-logical-ops-4.1.4
+  - id: openmpi-logical-ops-4.0.1
     summary: >-
       On created and dynamic windows, the logical operations on 32-bit and 64-bit integers give
       wrong values.
     vendor: openmpi
-    versions: ">=4.1.4, <=4.1.6"
+    versions: "==4.0.1"
+    tests:
+      - '^atomic::contended_ops::flavor=create::op=(land|lor|lxor)::\w+='
+      - '^atomic::contended_streams::.*::flavor=create::op=lxor$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(land|lor|lxor)::type=(int|int32|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(land|lor|lxor)::type=uint64$'
+      - '^atomic::request_ops::.*::flavor=create::op=(lor|lxor)::type=(int|uint64)$'
+      - '^atomic::small_values::op=(land|lor|lxor)::type=int32::start=-1$'
+      - '^atomic::small_values::op=(lor|lxor)::type=int32::\w+='
+      - '^explore.*flavor=(create|dynamic).*op=l(and|or|xor)'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [4.0.1]
+      passed: [3.1.4, 4.0.5]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::small_values::op=lor::type=int32::start=0
+
+  - id: openmpi-logical-ops-4.1.1
+    summary: >-
+      On created and dynamic windows, the logical operations on 32-bit and 64-bit integers give
+      wrong values.
+    vendor: openmpi
+    versions: ">=4.1.1, <=4.1.8"
     tests:
       - '^atomic::contended_ops::flavor=create::op=(land|lor|lxor)::\w+='
       - '^atomic::contended_streams::.*::flavor=create::op=lxor$'
@@ -657,7 +932,7 @@ quirks:
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [4.1.4 system, 4.1.6]
+      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
       passed: [3.1.4, 4.0.5]
       kind: violation
       rule: >-
@@ -670,7 +945,7 @@ quirks:
       On created and dynamic windows, the logical operations on 32-bit and 64-bit integers give
       wrong values.
     vendor: openmpi
-    versions: ">=5.0.3"
+    versions: ">=5.0.0"
     tests:
       - '^atomic::contended_ops::flavor=create::op=(land|lor|lxor)::\w+='
       - '^atomic::contended_streams::.*::flavor=create::op=lxor$'
@@ -685,7 +960,7 @@ quirks:
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
       passed: [3.1.4, 4.0.5]
       kind: violation
       rule: >-
@@ -693,11 +968,35 @@ quirks:
       workaround_tried: true
       reproducer: atomic::small_values::op=lor::type=int32::start=0
 
-  - id: openmpi-bitwise-ops-4.1.4
+  - id: openmpi-bitwise-ops-4.0.1
     summary: >-
       On created and dynamic windows, the bitwise operations on 64-bit integers give wrong values.
     vendor: openmpi
-    versions: "==4.1.4"
+    versions: "==4.0.1"
+    tests:
+      - '^atomic::contended_ops::flavor=create::op=(band|bor|bxor)::type=uint64$'
+      - '^atomic::foreign_ops::flavor=create::op=(band|bor|bxor)::type=integer8$'
+      - '^atomic::ops::.*::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|unsigned_long|unsigned_long_long)$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|uint64|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(band|bor|bxor)::type=uint64$'
+      - '^explore.*flavor=(create|dynamic).*op=b(and|or|xor).*type=(u?int64|(unsigned_)?long|aint|offset|count)'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_Win_allocate.
+    evidence:
+      failed: [4.0.1]
+      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8]
+      kind: violation
+      rule: >-
+        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      workaround_tried: true
+      reproducer: atomic::ops::flavor=create::op=band::type=long
+
+  - id: openmpi-bitwise-ops-4.1.1
+    summary: >-
+      On created and dynamic windows, the bitwise operations on 64-bit integers give wrong values.
+    vendor: openmpi
+    versions: ">=4.1.1, <=4.1.4"
     tests:
       - '^datatype::ops::flavor=create::op=(band|bor|bxor)::type=uint64$'
       - '^explore.*flavor=(create|dynamic).*op=b(and|or|xor).*type=(u?int64|(unsigned_)?long|aint|offset|count)'
@@ -705,8 +1004,8 @@ quirks:
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [4.1.4 system]
-      passed: [3.1.4, 4.0.5, 4.1.6]
+      failed: [4.1.1, 4.1.4, 4.1.4 system]
+      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8]
       kind: violation
       rule: >-
         6.9.2: each predefined operation is defined on the type as a C program computes it.
@@ -717,7 +1016,7 @@ quirks:
     summary: >-
       On created and dynamic windows, the bitwise operations on 64-bit integers give wrong values.
     vendor: openmpi
-    versions: ">=5.0.3"
+    versions: ">=5.0.0"
     tests:
       - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(band|bor|bxor)::type=uint64$'
       - '^atomic::foreign_ops::flavor=create::op=(band|bor|bxor)::type=integer8$'
@@ -729,8 +1028,8 @@ quirks:
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [5.0.3, 5.0.11, 5.0.11 rdma]
-      passed: [3.1.4, 4.0.5, 4.1.6]
+      failed: [5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8]
       kind: violation
       rule: >-
         6.9.2: each predefined operation is defined on the type as a C program computes it.
@@ -740,7 +1039,7 @@ quirks:
   - id: openmpi-complex-sum
     summary: On created and dynamic windows, a sum of single-precision complex numbers is wrong.
     vendor: openmpi
-    versions: ">=4.1.4, <=4.1.6"
+    versions: ["==4.0.1", ">=4.1.1, <=4.1.8"]
     tests:
       - '^atomic::contended_ops::flavor=create::.*::type=c_float_complex$'
       - '^atomic::foreign_ops::flavor=create::op=sum::type=(complex|cxx_float_complex)$'
@@ -750,8 +1049,8 @@ quirks:
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [4.1.4 system, 4.1.6]
-      passed: [3.1.4, 4.0.5, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
+      passed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
       kind: violation
       rule: >-
         6.9.2: each predefined operation is defined on the type as a C program computes it.
@@ -768,7 +1067,8 @@ quirks:
     outcome: wrong
     workaround: Give the struct its extent with MPI_Type_create_resized.
     evidence:
-      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
+               5.0.10, 5.0.11 rdma]
       kind: violation
       rule: >-
         5.1: the extent of a struct runs from its lowest field to the end of its highest.
@@ -779,7 +1079,7 @@ quirks:
       After an epoch with MPI_MODE_NOCHECK on a window in shared memory, a later post and start
       can hang.
     vendor: openmpi
-    versions: ["<=4.0.5", ">=5.0.3"]
+    versions: ["<=3.1.4", "==4.0.5", ">=5.0.0"]
     when: {ranks: ">1"}
     tests:
       - '^rma::calls::flavor=(allocate|shared)::sync=pscw_nocheck$'
@@ -789,19 +1089,19 @@ quirks:
     outcome: hang
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
-      failed: [3.1.4, 4.0.5, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
       kind: violation
       rule: >-
         12.5.5: an assertion that is true never changes what a program does.
       workaround_tried: true
       reproducer: sync::pscw_nocheck::flavor=allocate::assert=nocheck
 
-  - id: openmpi-pscw-after-nocheck-4.1.4
+  - id: openmpi-pscw-after-nocheck-4.0.1
     summary: >-
       After an epoch with MPI_MODE_NOCHECK on a window in shared memory, a later post and start
       can hang.
     vendor: openmpi
-    versions: ">=4.1.4, <=4.1.6"
+    versions: ["==4.0.1", ">=4.1.1, <=4.1.8"]
     when: {ranks: ">1"}
     tests:
       - '^rma::calls::flavor=shared::sync=pscw_nocheck$'
@@ -811,7 +1111,7 @@ quirks:
     outcome: hang
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
-      failed: [4.1.4 system, 4.1.6]
+      failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
       kind: violation
       rule: >-
         12.5.5: an assertion that is true never changes what a program does.
@@ -821,7 +1121,7 @@ quirks:
   - id: openmpi-attach-limit
     summary: After MPI_Win_attach refuses the 65th region, the next call on the window hangs.
     vendor: openmpi
-    versions: ">=4.1.4"
+    versions: ">=4.1.1"
     tests:
       - '^window::attach_past_the_limit::\w+='
     expect: xfail
@@ -829,18 +1129,19 @@ quirks:
     workaround: Raise OMPI_MCA_osc_rdma_max_attach.
     links: ["https://github.com/open-mpi/ompi/issues/7384"]
     evidence:
-      failed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
-      passed: [3.1.4, 4.0.5]
+      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.1, 4.0.5]
       kind: violation
       rule: >-
         12.2.4: an MPI may refuse a region, and the window stays usable.
       workaround_tried: true
       reproducer: window::attach_past_the_limit::flavor=dynamic
 
-  - id: openmpi-flush-all-under-lock-3.1.4
-    summary: Under MPI_Win_lock, the flush_all calls do not complete the operations, or crash.
+  - id: openmpi-flush-all-then-unlock
+    summary: With locks on several targets, an unlock after MPI_Win_flush_all crashes.
     vendor: openmpi
-    versions: "<=4.0.5"
+    versions: ["<=3.1.4", "==4.0.5"]
+    when: {ranks: ">1"}
     tests:
       - '^sync::flush_under_lock::flavor=(create|dynamic)::flush=flush_all$'
     expect: xfail
@@ -848,26 +1149,50 @@ quirks:
     workaround: Flush each target.
     evidence:
       failed: [3.1.4, 4.0.5]
-      passed: [4.1.4 system, 4.1.6]
+      passed: [4.1.4 system, 4.1.6, 4.1.8]
       kind: violation
       rule: >-
-        12.5.4: they complete all operations of the window, under any kind of lock.
+        12.5.4: it may be called under any kind of lock.
       workaround_tried: true
       reproducer: sync::flush_under_lock::flavor=create::flush=flush_all
 
-  - id: openmpi-flush-all-under-lock
-    summary: Under MPI_Win_lock, the flush_all calls do not complete the operations, or crash.
+  - id: openmpi-pscw-empty-group
+    summary: An epoch with an empty group returns an error.
     vendor: openmpi
-    versions: ">=5.0.3"
+    versions: ["==4.0.1", "==4.1.1"]
+    tests:
+      - '^rma::communicators::.*::comm=dup::sync=pscw$'
+      - '^rma::communicators::flavor=(allocate|create|dynamic)::comm=(dup|reversed)::sync=pscw$'
+      - '^rma::empty_origin::flavor=(allocate|create|dynamic)::sync=pscw$'
+      - '^rma::sizes::long_message::.*::sync=pscw$'
+      - '^sync::many_epochs::flavor=allocate::sync=pscw$'
+      - '^sync::pscw_empty_groups::flavor=(allocate|create|dynamic)::\w+='
+    expect: xfail
+    outcome: error
+    workaround: Leave out the calls on ranks that have no partner.
+    evidence:
+      failed: [4.0.1, 4.1.1]
+      passed: [3.1.4, 4.0.5, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.5.2: the group of a post or start may be empty.
+      reproducer: sync::pscw_empty_groups::flavor=create::end=wait
+
+  - id: openmpi-flush-all-under-lock
+    summary: Under MPI_Win_lock, the flush_all calls do not complete a get.
+    vendor: openmpi
+    versions: ["==4.0.1", ">=4.1.1, <=4.1.4", ">=5.0.0"]
+    when: {ranks: ">1"}
     tests:
       - '^sync::flush_local_under_lock::flavor=(create|dynamic)::flush=flush_local_all::\w+='
       - '^sync::flush_under_lock::flavor=(create|dynamic)::flush=flush_all$'
-    expect: xfail
+    expect: flaky
     outcome: wrong
     workaround: Flush each target.
     evidence:
-      failed: [5.0.3, 5.0.11, 5.0.11 rdma]
-      passed: [4.1.4 system, 4.1.6]
+      failed: [4.0.1, 4.1.1, 4.1.4, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8]
       kind: violation
       rule: >-
         12.5.4: they complete all operations of the window, under any kind of lock.
@@ -877,15 +1202,16 @@ quirks:
   - id: openmpi-waitany
     summary: MPI_Waitany calls the request of an RMA operation invalid.
     vendor: openmpi
-    versions: "==5.0.3"
+    versions: ">=5.0.0, <=5.0.3"
     tests:
       - '^sync::requests::.*::flavor=create::with=waitany$'
     expect: xfail
     outcome: error
     workaround: Use MPI_Wait or MPI_Waitall.
     evidence:
-      failed: [5.0.3]
-      passed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.11, 5.0.11 rdma]
+      failed: [5.0.0, 5.0.3]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.7, 5.0.10,
+               5.0.11 rdma]
       kind: violation
       rule: >-
         12.3.5: any completion call takes such a request.
@@ -895,7 +1221,7 @@ quirks:
   - id: openmpi-create-with-threads
     summary: Under MPI_THREAD_MULTIPLE, created and dynamic windows cannot be made.
     vendor: openmpi
-    versions: "<=4.0.5"
+    versions: ["<=3.1.4", "==4.0.5"]
     tests:
       - '^sync::threads::(one_fence_epoch|tickets)::flavor=create$'
     expect: xfail
@@ -903,7 +1229,8 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [3.1.4, 4.0.5]
-      passed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11 rdma]
       kind: violation
       rule: >-
         11.6: an MPI that provides the level takes every call at it.
@@ -924,12 +1251,32 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [3.1.4, 4.0.5]
-      passed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11 rdma]
       kind: violation
       rule: >-
         12.7.3: such calls make progress with no help from the target.
       workaround_tried: true
       reproducer: rma::requests::call=rget::flavor=create::sync=lock_exclusive
+
+  - id: openmpi-resized-get-4.0.1
+    summary: A transfer with a resized contiguous datatype aborts.
+    vendor: openmpi
+    versions: "==4.0.1"
+    tests:
+      - '^datatype::requests::call=rput::.*::layout=resized$'
+    expect: xfail
+    outcome: crash
+    workaround: Use a vector with the same stride.
+    evidence:
+      failed: [4.0.1]
+      passed: [3.1.4, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.3.1: any derived datatype may describe either side.
+      workaround_tried: true
+      reproducer: datatype::requests::call=rput::flavor=create::layout=resized
 
   - id: openmpi-resized-get
     summary: A transfer with a resized contiguous datatype aborts.
@@ -943,41 +1290,68 @@ quirks:
     workaround: Use a vector with the same stride.
     evidence:
       failed: [4.0.5]
-      passed: [3.1.4, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11 rdma]
       kind: violation
       rule: >-
         12.3.1: any derived datatype may describe either side.
       workaround_tried: true
       reproducer: datatype::requests::call=rget::flavor=create::layout=resized
 
-  - id: openmpi-debian-window-of-one-rank
-    summary: >-
-      With Debian's settings, a created or dynamic window cannot be made on a communicator of one
-      rank.
+  - id: openmpi-debian-window-on-self
+    summary: With Debian's settings, a created or dynamic window cannot be made on MPI_COMM_SELF.
     vendor: openmpi
     versions: "==4.1.4"
-    when: {banner: Debian}
+    when: {banner: Debian, ranks: ">1"}
     tests:
-      - '.'
-    expect: flaky
+      - '^(atomic::cas::communicators|rma::proc_null|rma::zero_count|sync::fence_idle|window::attributes|window::errhandler|window::info|window::info_echo|window::name)::flavor=(create|dynamic)::comm=self$'
+      - '^rma::(accumulate|communicators|put_get)::flavor=(create|dynamic)::comm=self::\w+='
+      - '^window::attach_one_at_a_time::.*::comm=self$'
+      - '^window::attach_several::.*::comm=self::\w+='
+    expect: xfail
     outcome: error
     message: 'MPI_Win_create'
     workaround: Use MPI_Win_allocate.
     links: ["https://github.com/open-mpi/ompi/issues/11391"]
     evidence:
       failed: [4.1.4 system]
-      passed: [3.1.4, 4.0.5, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11 rdma]
       kind: violation
       rule: >-
         12.2.1: any intra-communicator will do.
       workaround_tried: true
       reproducer: window::attributes::flavor=create::comm=self
 
-  - id: openmpi-debian-cas-64
-    summary: A 64-bit compare-and-swap crashes.
+  - id: openmpi-debian-window-of-one-rank
+    summary: >-
+      With Debian's settings, a created or dynamic window cannot be made on a split communicator
+      of one rank.
     vendor: openmpi
     versions: "==4.1.4"
-    when: {banner: Debian}
+    when: {banner: Debian, ranks: ["2", "3"]}
+    tests:
+      - '^rma::communicators::flavor=(create|dynamic)::comm=parity::\w+='
+      - '^window::group::flavor=(create|dynamic)::comm=parity$'
+    expect: xfail
+    outcome: error
+    message: 'MPI_Win_create'
+    workaround: Use MPI_Win_allocate.
+    links: ["https://github.com/open-mpi/ompi/issues/11391"]
+    evidence:
+      failed: [4.1.4 system]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11 rdma]
+      kind: violation
+      rule: >-
+        12.2.1: any intra-communicator will do.
+      workaround_tried: true
+      reproducer: window::group::flavor=create::comm=parity
+
+  - id: openmpi-cas-64
+    summary: A 64-bit compare-and-swap crashes.
+    vendor: openmpi
+    versions: ["==4.0.1", ">=4.1.1, <=4.1.4"]
     tests:
       - '^atomic::cas::compares_64_bits::flavor=allocate::\w+='
       - '^atomic::cas::one_winner::.*::type=int64::sync=lock$'
@@ -989,21 +1363,20 @@ quirks:
     workaround: Use a 32-bit type.
     links: ["https://github.com/open-mpi/ompi/issues/7967"]
     evidence:
-      failed: [4.1.4 system]
-      passed: [3.1.4, 4.0.5, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system]
+      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
       kind: violation
       rule: >-
         12.3.4: compare-and-swap takes every C integer type.
       workaround_tried: true
       reproducer: atomic::cas::compares_64_bits::flavor=allocate::type=long_long
 
-  - id: openmpi-debian-get-accumulate
+  - id: openmpi-get-accumulate-result
     summary: >-
       On created and dynamic windows, a get-accumulate that is long or has a derived datatype
       returns wrong values.
     vendor: openmpi
-    versions: "==4.1.4"
-    when: {banner: Debian}
+    versions: ">=4.1.1, <=4.1.4"
     tests:
       - '^atomic::contended_arrays::call=get_accumulate::flavor=create::shape=strided$'
       - '^datatype::(backwards|epochs|freed_at_once)::flavor=(create|dynamic)::\w+='
@@ -1020,8 +1393,8 @@ quirks:
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [4.1.4 system]
-      passed: [3.1.4, 4.0.5, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [4.1.1, 4.1.4, 4.1.4 system]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
       kind: violation
       rule: >-
         12.3.4: the result buffer gets what the target held before the update.
@@ -1038,7 +1411,8 @@ quirks:
     outcome: wrong
     workaround: Make each rank's size a multiple of 16 bytes, and check the base.
     evidence:
-      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
+               5.0.10, 5.0.11 rdma]
       kind: limit
       rule: >-
         12.2.2: only the alignment that every predefined type needs is promised, and that is open
@@ -1048,15 +1422,16 @@ quirks:
   - id: openmpi-empty-part-is-null
     summary: The base of an empty rank's part of a shared window is null.
     vendor: openmpi
-    versions: "<=3.1.4"
+    versions: "<=4.0.1"
     tests:
       - '^window::advisory::empty_part_has_address::\w+='
     expect: xfail
     outcome: wrong
     workaround: Query MPI_PROC_NULL for the start of the memory.
     evidence:
-      failed: [3.1.4]
-      passed: [4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.1]
+      passed: [4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11 rdma]
       kind: limit
       rule: >-
         12.2.3: parts are contiguous, but an empty one need not have an address.
@@ -1072,7 +1447,8 @@ quirks:
     outcome: wrong
     workaround: Exchange the sizes yourself.
     evidence:
-      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
+               5.0.10, 5.0.11 rdma]
       kind: limit
       rule: >-
         12.2.3: with that hint, an MPI may pad the parts.
@@ -1081,31 +1457,31 @@ quirks:
   - id: openmpi-new-window-has-name
     summary: A new window already has a name.
     vendor: openmpi
-    versions: ["<=4.0.5", ">=5.0.3"]
+    versions: ["<=3.1.4", "==4.0.5", ">=5.0.0"]
     tests:
       - '^window::advisory::no_name_at_first::flavor=(create|dynamic)$'
     expect: xfail
     outcome: wrong
     workaround: Set a name.
     evidence:
-      failed: [3.1.4, 4.0.5, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
       kind: limit
       rule: >-
         7.8: an object that the user has not named has the empty name.
       workaround_tried: true
       reproducer: window::advisory::no_name_at_first::flavor=create
 
-  - id: openmpi-new-window-has-name-4.1.4
+  - id: openmpi-new-window-has-name-4.0.1
     summary: A new window already has a name.
     vendor: openmpi
-    versions: ">=4.1.4, <=4.1.6"
+    versions: ["==4.0.1", ">=4.1.1, <=4.1.8"]
     tests:
       - '^window::advisory::no_name_at_first::flavor=(allocate|create|dynamic)$'
     expect: xfail
     outcome: wrong
     workaround: Set a name.
     evidence:
-      failed: [4.1.4 system, 4.1.6]
+      failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
       kind: limit
       rule: >-
         7.8: an object that the user has not named has the empty name.
@@ -1121,7 +1497,8 @@ quirks:
     outcome: wrong
     workaround: Take a missing hint to have its default.
     evidence:
-      failed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
+               5.0.10, 5.0.11 rdma]
       kind: limit
       rule: >-
         12.2.7: only the hints that an MPI uses must be returned.
@@ -1130,7 +1507,7 @@ quirks:
   - id: openmpi-unsigned-sums-saturate
     summary: On processors with AVX, sums of 8-bit unsigned integers stop at 255 and do not wrap.
     vendor: openmpi
-    versions: ">=4.1.4"
+    versions: ">=4.1.1"
     tests:
       - 'unsigned_sums'
     expect: flaky
@@ -1138,8 +1515,8 @@ quirks:
     workaround: Set OMPI_MCA_op=^avx.
     links: ["https://github.com/open-mpi/ompi/issues/8045"]
     evidence:
-      failed: [4.1.4 system, 4.1.6, 5.0.3, 5.0.11, 5.0.11 rdma]
-      passed: [3.1.4, 4.0.5]
+      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.1, 4.0.5]
       kind: limit
       rule: >-
         6.9.2: the standard says nothing of overflow.

@@ -164,3 +164,25 @@
     - complete
     - wait
     - load: {count: 4}
+
+# Rank 1's post is for rank 0's second epoch, and must neither open the first nor be lost in it.
+- name: sync::pscw_early_post
+  spec: 12.5.2
+  # MPICH hangs here, which would cost the quick profile as much as all its other tests.
+  profile: full
+  matrix:
+    flavor: [create]
+  ranks: 2
+  windows: {main: *window, other: {flavor: create}}
+  steps:
+    - {by: 1, post: {group: [0]}}
+    - {by: 0, post: {group: [0]}}
+    # Other traffic gives both posts time to arrive.
+    - {window: other, epoch: fence, do: [put: {to: next}]}
+    - for: {target: [0, 1]}
+      do:
+        - {by: 0, start: {group: [$target]}}
+        - {by: 0, put: {to: $target, count: 4}}
+        - {by: 0, complete: {}}
+    - wait
+    - load: {count: 4}

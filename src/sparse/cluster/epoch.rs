@@ -48,7 +48,8 @@ impl Cluster<'_> {
                 self.builder.push(rank, instruction);
             }
         }
-        if matches!(self.mode, Mode::Lock | Mode::LockAll) {
+        // Posts need none. But some MPIs hang on a post that comes early, which has a case of its own.
+        if self.mode != Mode::Fence {
             self.builder.push_all(Instruction::Barrier);
         }
     }
