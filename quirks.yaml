@@ -18,8 +18,7 @@ quirks:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
                2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
-      rule: >-
-        7.7.2: setting a key that has a value deletes that value first.
+      rule: "7.7.2: setting a key that has a value deletes that value first."
       workaround_tried: true
       reproducer: window::keyval_replaced::flavor=allocate
 
@@ -27,7 +26,7 @@ quirks:
     summary: MPI_WIN_SIZE of a dynamic window is -1.
     vendor: impi
     versions: "<=2021.8.0"
-    when: {variant: default}
+    when: {env: {I_MPI_FABRICS: null}}
     tests:
       - '^window::attributes::flavor=dynamic::\w+='
       - '^window::attributes_after_use::flavor=dynamic$'
@@ -42,14 +41,13 @@ quirks:
       passed: [2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2,
                2021.18.1, 2021.19.0]
       kind: violation
-      rule: >-
-        12.2.6: it is 0 for a dynamic window.
+      rule: "12.2.6: it is 0 for a dynamic window."
       reproducer: window::attributes::flavor=dynamic::comm=self
 
   - id: impi-dynamic-window-size-over-ofi
     summary: With shared memory off, MPI_WIN_SIZE of a dynamic window is -1.
     vendor: impi
-    when: {variant: ofi}
+    when: {env: {I_MPI_FABRICS: ofi}}
     tests:
       - '^window::attributes::flavor=dynamic::\w+='
       - '^window::attributes_after_use::flavor=dynamic$'
@@ -63,8 +61,7 @@ quirks:
       passed: [2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2,
                2021.18.1, 2021.19.0]
       kind: violation
-      rule: >-
-        12.2.6: it is 0 for a dynamic window.
+      rule: "12.2.6: it is 0 for a dynamic window."
       reproducer: window::attributes::flavor=dynamic::comm=self
 
   - id: impi-window-info
@@ -82,8 +79,7 @@ quirks:
       passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
                2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
-      rule: >-
-        12.2.7: an MPI ignores the hints that it cannot use.
+      rule: "12.2.7: an MPI ignores the hints that it cannot use."
       workaround_tried: true
       reproducer: window::info_echo::flavor=allocate::comm=self
       note: mpi4py skips releases up to 2021.17.0 for it.
@@ -103,8 +99,7 @@ quirks:
       failed: [2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1]
       kind: violation
-      rule: >-
-        12.2.2: the hint changes only where the memory starts.
+      rule: "12.2.2: the hint changes only where the memory starts."
       workaround_tried: true
       reproducer: window::info_at_creation::flavor=allocate::hint=alignment
 
@@ -120,8 +115,7 @@ quirks:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
                2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
-      rule: >-
-        7.4.3: freeing a communicator only marks it, and what uses it goes on working.
+      rule: "7.4.3: freeing a communicator only marks it, and what uses it goes on working."
       workaround_tried: true
       reproducer: window::outlives_its_communicator::flavor=create::comm=dup
 
@@ -139,30 +133,27 @@ quirks:
     evidence:
       failed: [2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
-      rule: >-
-        12.2.3: since 4.1 it answers for those windows, with size 0 if it must.
+      rule: "12.2.3: since 4.1 it answers for those windows, with size 0 if it must."
       workaround_tried: true
       reproducer: window::shared_query_unshared::flavor=allocate
 
-  - id: impi-pscw-back-to-back
+  - id: impi-pscw-early-post
     summary: >-
-      Post-start-complete-wait epochs that follow each other closely, with changing groups, can
-      hang.
+      A post that is meant for a later access epoch is counted for the present one, and a start
+      hangs.
     vendor: impi
     when: {ranks: ">1"}
     tests:
-      - '^sparse::(.*sync=pscw|set_value)'
-      - '^tensor::elementwise'
-    expect: flaky
+      - '^sync::pscw_early_post::flavor=create$'
+    expect: xfail
     outcome: hang
-    workaround: Use fences or locks.
+    workaround: Put a barrier between epochs whose groups differ.
     evidence:
-      failed: [2021.11.0, 2021.17.2, 2021.18.1]
+      failed: [2021.17.2]
       kind: violation
-      rule: >-
-        12.5.2: matching post and start calls always make progress.
+      rule: "12.5.2: each start matches the next post of each rank in its own group."
       workaround_tried: true
-      reproducer: sparse::set_value::flavor=shared::type=uint16
+      reproducer: sync::pscw_early_post::flavor=create
 
   - id: impi-free-errors-abort
     summary: The handle of MPI_ERRORS_ABORT that MPI_Win_get_errhandler returns cannot be freed.
@@ -177,14 +168,33 @@ quirks:
       failed: [2021.11.0, 2021.13.1]
       passed: [2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
-      rule: >-
-        9.3.5: a handle from MPI_Win_get_errhandler is the caller's to free.
+      rule: "9.3.5: a handle from MPI_Win_get_errhandler is the caller's to free."
       reproducer: window::errhandler_abort
+
+  - id: impi-padded-pairs-on-one-rank
+    summary: >-
+      In a job of one rank, some accumulates of the pair types that have padding give wrong pairs.
+    vendor: impi
+    when: {ranks: "1", env: {I_MPI_FABRICS: null}}
+    tests:
+      - '^(atomic::(no_op|pair_ops|ties)|datatype::pair_ops)::.*type=(short|long|double|long_double)_int$'
+      - '^explore.*op=.*type=(short|long|double|long_double)_int'
+    expect: flaky
+    outcome: wrong
+    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+    evidence:
+      failed: [2021.17.2]
+      kind: violation
+      rule: "6.9.4: each pair type is a C struct, with its padding."
+      workaround_tried: true
+      reproducer: atomic::ties::op=maxloc::type=short_int
+      ranks: 1
 
   - id: impi-padded-pairs-2021.1.0
     summary: Accumulates of the pair types that have padding give wrong pairs.
     vendor: impi
     versions: "<=2021.6.0"
+    when: {ranks: ">1", env: {I_MPI_FABRICS: null}}
     tests:
       - '^atomic::(no_op|ties)::.*::type=short_int$'
       - '^atomic::pair_ops::flavor=create::.*::type=short_int$'
@@ -195,8 +205,7 @@ quirks:
     evidence:
       failed: [2021.1.0, 2021.3.1, 2021.6.0]
       kind: violation
-      rule: >-
-        6.9.4: each pair type is a C struct, with its padding.
+      rule: "6.9.4: each pair type is a C struct, with its padding."
       workaround_tried: true
       reproducer: atomic::ties::op=maxloc::type=short_int
 
@@ -204,6 +213,28 @@ quirks:
     summary: Accumulates of the pair types that have padding give wrong pairs.
     vendor: impi
     versions: ">=2021.8.0"
+    when: {ranks: ">1", env: {I_MPI_FABRICS: null}}
+    tests:
+      - '^atomic::(no_op|pair_ops|ties)::.*::type=short_int$'
+      - '^atomic::pair_ops::flavor=create::.*::type=(double_int|long_double_int|long_int|short_int)$'
+      - '^datatype::pair_ops::.*::type=(double_int|long_double_int|long_int|short_int)$'
+      - '^explore.*op=.*type=(short|long|double|long_double)_int'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+    evidence:
+      failed: [2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2,
+               2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: "6.9.4: each pair type is a C struct, with its padding."
+      workaround_tried: true
+      reproducer: atomic::ties::op=maxloc::type=short_int
+
+  - id: impi-padded-pairs-over-ofi
+    summary: >-
+      With shared memory off, accumulates of the pair types that have padding give wrong pairs.
+    vendor: impi
+    when: {env: {I_MPI_FABRICS: ofi}}
     tests:
       - '^atomic::pair_ops::flavor=create::.*::type=(double_int|long_double_int|long_int|short_int)$'
       - '^atomic::ties::.*::type=short_int$'
@@ -212,34 +243,32 @@ quirks:
     outcome: wrong
     workaround: Use MPI_2INT or MPI_FLOAT_INT.
     evidence:
-      failed: [2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2,
-               2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+      failed: [2021.19.0 ofi]
       kind: violation
-      rule: >-
-        6.9.4: each pair type is a C struct, with its padding.
+      rule: "6.9.4: each pair type is a C struct, with its padding."
       workaround_tried: true
       reproducer: atomic::ties::op=maxloc::type=short_int
 
-  - id: impi-padded-pairs-at-times
+  - id: impi-nocheck-lock-on-self
     summary: >-
-      Accumulates of the pair types that have padding give wrong pairs. These tests show it only
-      with some data, job sizes or code paths.
+      After a rank has locked itself with MPI_MODE_NOCHECK and unlocked, its next exclusive lock
+      hangs.
     vendor: impi
-    versions: ">=2021.8.0"
+    when: {ranks: "1"}
     tests:
-      - '^atomic::no_op::.*::type=short_int$'
-      - '^explore.*op=.*type=(short|long|double|long_double)_int'
-    expect: flaky
-    outcome: wrong
-    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+      - '^sync::exclusive_lock_nocheck::\w+='
+    expect: xfail
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
-      failed: [2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2,
-               2021.17.2, 2021.18.1, 2021.19.0]
+      failed: [2021.17.2]
+      passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
-      rule: >-
-        6.9.4: each pair type is a C struct, with its padding.
+      rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
-      reproducer: atomic::no_op::flavor=create::type=short_int
+      reproducer: sync::exclusive_lock_nocheck::flavor=create
+      ranks: 1
 
   - id: impi-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
@@ -271,8 +300,7 @@ quirks:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
                2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
       kind: limit
-      rule: >-
-        12.2.3: parts are contiguous, but an empty one need not have an address.
+      rule: "12.2.3: parts are contiguous, but an empty one need not have an address."
       workaround_tried: true
       reproducer: window::advisory::empty_part_has_address::flavor=shared
 
@@ -318,10 +346,27 @@ quirks:
                4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
                5.0.2 ofi]
       kind: violation
-      rule: >-
-        7.7.2: setting a key that has a value deletes that value first.
+      rule: "7.7.2: setting a key that has a value deletes that value first."
       workaround_tried: true
       reproducer: window::keyval_replaced::flavor=allocate
+
+  - id: mpich-pscw-early-post
+    summary: >-
+      A post that is meant for a later access epoch is counted for the present one, and a start
+      hangs.
+    vendor: mpich
+    when: {ranks: ">1"}
+    tests:
+      - '^sync::pscw_early_post::flavor=create$'
+    expect: xfail
+    outcome: hang
+    workaround: Put a barrier between epochs whose groups differ.
+    evidence:
+      failed: [4.3.2]
+      kind: violation
+      rule: "12.5.2: each start matches the next post of each rank in its own group."
+      workaround_tried: true
+      reproducer: sync::pscw_early_post::flavor=create
 
   - id: mpich-real-is-integer
     summary: Accumulates compute on MPI_REAL as if it were an integer.
@@ -337,8 +382,7 @@ quirks:
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
                4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
       reproducer: atomic::foreign_ops::flavor=create::op=sum::type=real
 
@@ -357,51 +401,70 @@ quirks:
       passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
                5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        9.3.5: a handle from MPI_Win_get_errhandler is the caller's to free.
+      rule: "9.3.5: a handle from MPI_Win_get_errhandler is the caller's to free."
       reproducer: window::errhandler_abort
 
   - id: mpich-short-int-fetch
     summary: A fetch of MPI_SHORT_INT returns only half of the index.
     vendor: mpich
-    versions: ["<=3.4.3", ">=4.0.3, <=4.3.1", ">=5.0.0"]
-    when: {env: {MPIR_CVAR_NOLOCAL: null}}
+    versions: ["<=3.4.3", ">=4.0.3"]
+    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^atomic::no_op::.*::type=short_int$'
+      - '^atomic::pair_ops::flavor=allocate::.*::type=short_int$'
       - '^explore.*call=(fetch_and_op|r?get_accumulate).*type=short_int'
     expect: xfail
     outcome: wrong
     workaround: Use MPI_2INT.
     evidence:
-      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 5.0.0,
-               5.0.1, 5.0.2]
-      passed: ["4.0.2 system-ch4:ucx", 4.3.2, 4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
+               5.0.0, 5.0.1, 5.0.2]
+      passed: ["4.0.2 system-ch4:ucx", 4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        6.9.4: the type is a C struct of a short and an int, with its padding.
+      rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
       workaround_tried: true
       reproducer: atomic::no_op::flavor=create::type=short_int
 
   - id: mpich-short-int-fetch-4.0.2
     summary: A fetch of MPI_SHORT_INT returns only half of the index.
     vendor: mpich
-    versions: ["==4.0.2", "==4.3.2"]
-    when: {env: {MPIR_CVAR_NOLOCAL: null}}
+    versions: "==4.0.2"
+    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^atomic::no_op::.*::type=short_int$'
-      - '^atomic::pair_ops::flavor=allocate::.*::type=short_int$'
       - '^explore.*call=(fetch_and_op|r?get_accumulate).*type=short_int'
     expect: flaky
     outcome: wrong
     workaround: Use MPI_2INT.
     evidence:
-      failed: [4.0.2, 4.3.2]
-      passed: [4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
+      failed: [4.0.2]
+      passed: [4.3.2, 4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        6.9.4: the type is a C struct of a short and an int, with its padding.
+      rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
       workaround_tried: true
       reproducer: atomic::no_op::flavor=create::type=short_int
+
+  - id: mpich-nocheck-lock-on-self
+    summary: >-
+      After a rank has locked itself with MPI_MODE_NOCHECK and unlocked, its next exclusive lock
+      hangs.
+    vendor: mpich
+    when: {ranks: "1"}
+    tests:
+      - '^sync::exclusive_lock_nocheck::\w+='
+    expect: xfail
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
+    evidence:
+      failed: [4.3.2]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
+               5.0.2 ofi]
+      kind: violation
+      rule: "12.5.5: an assertion that is true never changes what a program does."
+      workaround_tried: true
+      reproducer: sync::exclusive_lock_nocheck::flavor=create
+      ranks: 1
 
   - id: mpich-unsigned-max-min
     summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
@@ -421,8 +484,7 @@ quirks:
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
                4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
       reproducer: atomic::ops::flavor=create::op=max::type=unsigned_long
 
@@ -441,8 +503,7 @@ quirks:
                4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
                5.0.2 ofi]
       kind: violation
-      rule: >-
-        12.3.5: any completion call takes such a request.
+      rule: "12.3.5: any completion call takes such a request."
       workaround_tried: true
       reproducer: sync::requests::call=rput::flavor=create::with=testall
 
@@ -460,8 +521,7 @@ quirks:
       passed: ["4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
                4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        11.6: a blocked call blocks only its own thread.
+      rule: "11.6: a blocked call blocks only its own thread."
       reproducer: sync::threads::tickets::flavor=create
 
   - id: mpich-pscw-zero-count-self
@@ -479,8 +539,7 @@ quirks:
       passed: [3.2.1, 3.3.2, "4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
                4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        12.3: a count of 0 is legal, and moves nothing.
+      rule: "12.3: a count of 0 is legal, and moves nothing."
       workaround_tried: true
       reproducer: rma::zero_count::flavor=create::comm=self
 
@@ -489,7 +548,7 @@ quirks:
       The request of an MPI_Rget with a derived datatype completes before the data is there.
     vendor: mpich
     versions: "<=4.0.2"
-    when: {variant: default, device: "ch4:ucx"}
+    when: {env: {MPIR_CVAR_NOLOCAL: null}, device: "ch4:ucx"}
     tests:
       - '^datatype::requests::call=rget::flavor=(allocate|create)::\w+='
       - '^rma::large_count::call=rget::flavor=create$'
@@ -500,10 +559,9 @@ quirks:
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+               4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
       kind: violation
-      rule: >-
-        12.3.5: once the request is complete, the data is in the origin buffer.
+      rule: "12.3.5: once the request is complete, the data is in the origin buffer."
       workaround_tried: true
       reproducer: datatype::requests::call=rget::flavor=create::layout=column
 
@@ -527,8 +585,7 @@ quirks:
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
                4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
       kind: violation
-      rule: >-
-        12.3.5: once the request is complete, the data is in the origin buffer.
+      rule: "12.3.5: once the request is complete, the data is in the origin buffer."
       workaround_tried: true
       reproducer: datatype::requests::call=rget::flavor=create::layout=column
 
@@ -537,7 +594,7 @@ quirks:
       Over OFI, the request of an MPI_Rget with a derived datatype completes before the data is
       there.
     vendor: mpich
-    when: {variant: ofi, ranks: ">1"}
+    when: {device: "ch4:ofi", env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
     tests:
       - '^datatype::requests::call=rget::\w+='
       - '^rma::large_count::call=rget::flavor=create$'
@@ -547,11 +604,10 @@ quirks:
     links: ["https://github.com/pmodels/mpich/issues/7896"]
     evidence:
       failed: [5.0.2 ofi]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
+               4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
       kind: violation
-      rule: >-
-        12.3.5: once the request is complete, the data is in the origin buffer.
+      rule: "12.3.5: once the request is complete, the data is in the origin buffer."
       workaround_tried: true
       reproducer: datatype::requests::call=rget::flavor=create::layout=column
 
@@ -569,8 +625,7 @@ quirks:
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
                4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
       kind: limit
-      rule: >-
-        12.2.3: the user must give a communicator whose ranks can share memory.
+      rule: "12.2.3: the user must give a communicator whose ranks can share memory."
       reproducer: window::shared_without_split::flavor=shared::comm=world
 
   - id: mpich-errors-abort
@@ -588,8 +643,7 @@ quirks:
       passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
                5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        9.3: it is a predefined handler since MPI 4.0.
+      rule: "9.3: it is a predefined handler since MPI 4.0."
       workaround_tried: true
       reproducer: window::errhandler_abort
 
@@ -597,7 +651,7 @@ quirks:
     summary: If the base of a window is not a multiple of 16, data lands before its place.
     vendor: mpich
     versions: "<=4.0.2"
-    when: {device: "ch4:ucx", variant: default}
+    when: {device: "ch4:ucx", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^(atomic::cas::addresses|rma::window_ends)::flavor=allocate::\w+='
       - '^rma::whole_window::flavor=allocate::count=(1|3|5|511|513)$'
@@ -614,8 +668,7 @@ quirks:
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
                4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
-      rule: >-
-        12.3.1: the target address is the base plus the displacement.
+      rule: "12.3.1: the target address is the base plus the displacement."
       workaround_tried: true
       reproducer: rma::whole_window::flavor=allocate::count=3
 
@@ -651,8 +704,7 @@ quirks:
       passed: [4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
                5.0.0, 5.0.1]
       kind: limit
-      rule: >-
-        12.2.2: it is a hint.
+      rule: "12.2.2: it is a hint."
       reproducer: window::advisory::alignment_hint::flavor=allocate
 
   - id: mpich-empty-part-is-null
@@ -667,8 +719,7 @@ quirks:
       failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
                4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
       kind: limit
-      rule: >-
-        12.2.3: parts are contiguous, but an empty one need not have an address.
+      rule: "12.2.3: parts are contiguous, but an empty one need not have an address."
       workaround_tried: true
       reproducer: window::advisory::empty_part_has_address::flavor=shared
 
@@ -699,15 +750,14 @@ quirks:
     evidence:
       failed: [4.0, 4.1 nolocal]
       kind: violation
-      rule: >-
-        7.7.2: setting a key that has a value deletes that value first.
+      rule: "7.7.2: setting a key that has a value deletes that value first."
       workaround_tried: true
       reproducer: window::keyval_replaced::flavor=allocate
 
   - id: mvapich-short-int-fetch
     summary: A fetch of MPI_SHORT_INT returns only half of the index.
     vendor: mvapich
-    when: {env: {MPIR_CVAR_NOLOCAL: null}}
+    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^atomic::no_op::.*::type=short_int$'
       - '^explore.*call=(fetch_and_op|r?get_accumulate).*type=short_int'
@@ -718,8 +768,7 @@ quirks:
       failed: [4.0]
       passed: [4.1 nolocal]
       kind: violation
-      rule: >-
-        6.9.4: the type is a C struct of a short and an int, with its padding.
+      rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
       workaround_tried: true
       reproducer: atomic::no_op::flavor=create::type=short_int
 
@@ -741,8 +790,7 @@ quirks:
       failed: [4.1 nolocal]
       passed: [4.0]
       kind: violation
-      rule: >-
-        12.3.5: once the request is complete, the data is in the origin buffer.
+      rule: "12.3.5: once the request is complete, the data is in the origin buffer."
       workaround_tried: true
       reproducer: datatype::requests::call=rget::flavor=create::layout=column
 
@@ -759,8 +807,7 @@ quirks:
       failed: [4.1 nolocal]
       passed: [4.0]
       kind: limit
-      rule: >-
-        12.2.3: the user must give a communicator whose ranks can share memory.
+      rule: "12.2.3: the user must give a communicator whose ranks can share memory."
       reproducer: window::shared_without_split::flavor=shared::comm=world
 
   - id: mvapich-base-alignment
@@ -793,8 +840,7 @@ quirks:
     evidence:
       failed: [4.0]
       kind: limit
-      rule: >-
-        12.2.3: parts are contiguous, but an empty one need not have an address.
+      rule: "12.2.3: parts are contiguous, but an empty one need not have an address."
       workaround_tried: true
       reproducer: window::advisory::empty_part_has_address::flavor=shared
 
@@ -813,104 +859,109 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/1666"]
     evidence:
       failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
-               5.0.10, 5.0.11 rdma]
+               5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
-      rule: >-
-        6.9.4: each pair type is a C struct, with its padding.
+      rule: "6.9.4: each pair type is a C struct, with its padding."
       workaround_tried: true
       reproducer: atomic::ties::op=maxloc::type=short_int
 
-  - id: openmpi-offset-is-unsigned
-    summary: MPI_MAX and MPI_MIN compare MPI_OFFSET as if it had no sign.
-    vendor: openmpi
-    tests:
-      - '^atomic::ops::.*::op=(max|min)::type=offset$'
-      - '^explore.*op=(max|min).*type=offset'
-    expect: xfail
-    outcome: wrong
-    workaround: Use MPI_INT64_T.
-    evidence:
-      failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
-               5.0.10, 5.0.11 rdma]
-      kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
-      workaround_tried: true
-      reproducer: atomic::ops::flavor=create::op=max::type=offset
-
-  - id: openmpi-unsigned-max-min-4.0.1
-    summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
-    vendor: openmpi
-    versions: "==4.0.1"
-    tests:
-      - '^atomic::contended_ops::flavor=create::op=(max|min)::type=uint64$'
-      - '^atomic::contended_streams::.*::flavor=create::op=(max|min)$'
-      - '^atomic::foreign_ops::flavor=create::op=(max|min)::type=integer8$'
-      - '^atomic::ops::.*::op=(max|min)::type=(aint|count|int64|long|long_long|uint32|unsigned|unsigned_long|unsigned_long_long)$'
-      - '^atomic::ops::flavor=(create|dynamic)::op=(max|min)::type=(aint|count|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
-      - '^atomic::request_ops::.*::flavor=create::op=(max|min)::type=uint64$'
-      - '^explore.*op=(max|min).*type=u'
-    expect: xfail
-    outcome: wrong
-    workaround: Keep the top bit clear, or use a signed type.
-    evidence:
-      failed: [4.0.1]
-      passed: [3.1.4, 4.0.5]
-      kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
-      workaround_tried: true
-      reproducer: atomic::ops::flavor=create::op=max::type=long
-
-  - id: openmpi-unsigned-max-min
-    summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
-    vendor: openmpi
-    versions: ">=4.1.1"
-    tests:
-      - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(max|min)::type=uint64$'
-      - '^atomic::contended_streams::.*::flavor=create::op=(max|min)$'
-      - '^atomic::ops::.*::op=(max|min)::type=(uint32|unsigned|unsigned_long|unsigned_long_long)$'
-      - '^atomic::ops::flavor=(create|dynamic)::op=(max|min)::type=(uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
-      - '^atomic::request_ops::.*::flavor=create::op=(max|min)::type=uint64$'
-      - '^explore.*op=(max|min).*type=u'
-    expect: xfail
-    outcome: wrong
-    workaround: Keep the top bit clear, or use a signed type.
-    evidence:
-      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
-      passed: [3.1.4, 4.0.5]
-      kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
-      workaround_tried: true
-      reproducer: atomic::ops::flavor=create::op=max::type=unsigned_long
-
-  - id: openmpi-logical-ops-4.0.1
+  - id: openmpi-atomics-cut-to-32-bits
     summary: >-
-      On created and dynamic windows, the logical operations on 32-bit and 64-bit integers give
-      wrong values.
+      On created and dynamic windows, atomic operations on single elements lose half of 64 bits,
+      or use the wrong operation.
     vendor: openmpi
     versions: "==4.0.1"
+    when: {ranks: ">1"}
     tests:
+      - '^atomic::contended_ops::flavor=create::op=(band|bor|bxor|land|lor|lxor|max|min|replace|sum)::type=(c_float_complex|int64|long|long_long|uint64|unsigned_long|unsigned_long_long)$'
       - '^atomic::contended_ops::flavor=create::op=(land|lor|lxor)::\w+='
-      - '^atomic::contended_streams::.*::flavor=create::op=lxor$'
+      - '^atomic::contended_streams::.*::flavor=create::op=(lxor|max|min)$'
+      - '^atomic::foreign_ops::flavor=create::op=(band|bor|bxor|max|min|replace|sum)::type=(2integer|complex|cxx_float_complex|integer8)$'
+      - '^atomic::ops::.*::op=(band|bor|bxor|max|min|replace|sum)::type=(aint|c_float_complex|count|int64|long|long_long|offset|unsigned_long|unsigned_long_long)$'
+      - '^atomic::ops::.*::op=(land|lor|lxor|max|min)::type=(aint|count|int64|long|long_long|offset|uint32|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(band|bor|bxor|land|lor|lxor|max|min|replace|sum)::type=(aint|c_float_complex|count|int64|long|long_long|offset|uint64|unsigned_long|unsigned_long_long)$'
       - '^atomic::ops::flavor=(create|dynamic)::op=(land|lor|lxor)::type=(int|int32|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
-      - '^atomic::request_ops::.*::flavor=create::op=(land|lor|lxor)::type=uint64$'
+      - '^atomic::pair_ops::flavor=create::op=replace::type=2int$'
+      - '^atomic::request_ops::.*::flavor=create::op=(band|bor|bxor|land|lor|lxor|max|min|replace|sum)::type=(c_float_complex|uint64)$'
       - '^atomic::request_ops::.*::flavor=create::op=(lor|lxor)::type=(int|uint64)$'
       - '^atomic::small_values::op=(land|lor|lxor)::type=int32::start=-1$'
       - '^atomic::small_values::op=(lor|lxor)::type=int32::\w+='
-      - '^explore.*flavor=(create|dynamic).*op=l(and|or|xor)'
+      - '^rma::window_ends::flavor=(create|dynamic)::type=uint64::\w+='
     expect: xfail
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [4.0.1]
+      kind: violation
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
+      workaround_tried: true
+      reproducer: atomic::ops::flavor=create::op=sum::type=long
+
+  - id: openmpi-rput-crash
+    summary: >-
+      On created and dynamic windows, an MPI_Rput that is long or has a derived datatype crashes.
+    vendor: openmpi
+    versions: "==4.0.1"
+    when: {ranks: ">1"}
+    tests:
+      - '^datatype::requests::call=rput::flavor=(create|dynamic)::\w+='
+      - '^rma::sizes::largest::call=rput::flavor=create$'
+      - '^rma::sizes::long_message::call=rput::\w+='
+      - '^rma::sizes::medium::call=rput::flavor=create::sync=lock_all$'
+      - '^sync::request_frees_buffer::call=rput::.*::count=17000$'
+    expect: xfail
+    outcome: crash
+    workaround: Use MPI_Put.
+    evidence:
+      failed: [4.0.1]
+      passed: [3.1.4, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: "12.3.5: it takes the same arguments as MPI_Put."
+      workaround_tried: true
+      reproducer: datatype::requests::call=rput::flavor=create::layout=vector
+
+  - id: openmpi-offset-is-unsigned
+    summary: MPI_MAX and MPI_MIN compare MPI_OFFSET as if it had no sign.
+    vendor: openmpi
+    versions: ["<=3.1.4", ">=4.0.5"]
+    tests:
+      - '^atomic::(ops|request_ops)::.*::op=(max|min)::type=offset$'
+      - '^explore.*op=(max|min).*type=offset'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_INT64_T.
+    evidence:
+      failed: [3.1.4, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
+      workaround_tried: true
+      reproducer: atomic::ops::flavor=create::op=max::type=offset
+
+  - id: openmpi-unsigned-max-min
+    summary: MPI_MAX and MPI_MIN compare unsigned integers as if they had a sign.
+    vendor: openmpi
+    versions: ">=4.1.1"
+    when: {ranks: ">1"}
+    tests:
+      - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(max|min)::type=(uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::contended_streams::.*::flavor=create::op=(max|min)$'
+      - '^atomic::ops::flavor=(create|dynamic)::op=(max|min)::type=(uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(max|min)::type=(uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^rma::accumulate::flavor=(create|dynamic)::comm=world::op=(max|min)::type=(uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^explore.*op=(max|min).*type=u'
+    expect: xfail
+    outcome: wrong
+    workaround: Keep the top bit clear, or use a signed type.
+    evidence:
+      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
+               5.0.11 rdma]
       passed: [3.1.4, 4.0.5]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
-      reproducer: atomic::small_values::op=lor::type=int32::start=0
+      reproducer: atomic::ops::flavor=create::op=max::type=unsigned_long
 
   - id: openmpi-logical-ops-4.1.1
     summary: >-
@@ -918,6 +969,7 @@ quirks:
       wrong values.
     vendor: openmpi
     versions: ">=4.1.1, <=4.1.8"
+    when: {ranks: ">1"}
     tests:
       - '^atomic::contended_ops::flavor=create::op=(land|lor|lxor)::\w+='
       - '^atomic::contended_streams::.*::flavor=create::op=lxor$'
@@ -933,10 +985,9 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
-      passed: [3.1.4, 4.0.5]
+      passed: [3.1.4, 4.0.5, 5.0.11]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
       reproducer: atomic::small_values::op=lor::type=int32::start=0
 
@@ -946,57 +997,56 @@ quirks:
       wrong values.
     vendor: openmpi
     versions: ">=5.0.0"
+    when: {ranks: ">1"}
     tests:
-      - '^atomic::contended_ops::flavor=create::op=(land|lor|lxor)::\w+='
+      - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(land|lor|lxor)::type=(int|int32|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
       - '^atomic::contended_streams::.*::flavor=create::op=lxor$'
       - '^atomic::ops::flavor=(create|dynamic)::op=(land|lor|lxor)::type=(int|int32|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
-      - '^atomic::request_ops::.*::flavor=create::op=(land|lor|lxor)::type=uint64$'
-      - '^atomic::request_ops::.*::flavor=create::op=(lor|lxor)::type=(int|uint64)$'
-      - '^atomic::request_ops::call=rget_accumulate::flavor=create::op=(land|lor|lxor)::type=(int|uint64)$'
-      - '^atomic::small_values::op=(land|lor|lxor)::type=int32::\w+='
-      - '^datatype::ops::flavor=create::op=(land|lor|lxor)::type=uint64$'
+      - '^atomic::ops_in_epochs::flavor=(create|dynamic)::op=(land|lor|lxor)::\w+='
+      - '^atomic::request_ops::.*::flavor=create::op=(land|lor|lxor)::type=(int64|long|long_long|uint64|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::.*::flavor=create::op=(lor|lxor)::type=(int|int32|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::request_ops::call=rget_accumulate::flavor=create::op=(land|lor|lxor)::type=(int|int32|int64|long|long_long|uint32|uint64|unsigned|unsigned_long|unsigned_long_long)$'
+      - '^atomic::small_values::op=(land|lor|lxor)::type=(int32|int64)::\w+='
       - '^explore.*flavor=(create|dynamic).*op=l(and|or|xor)'
     expect: xfail
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      failed: [5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       passed: [3.1.4, 4.0.5]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
       reproducer: atomic::small_values::op=lor::type=int32::start=0
 
-  - id: openmpi-bitwise-ops-4.0.1
+  - id: openmpi-logical-ops-at-times
     summary: >-
-      On created and dynamic windows, the bitwise operations on 64-bit integers give wrong values.
+      On created and dynamic windows, the logical operations on 32-bit and 64-bit integers give
+      wrong values. These tests show it only with some data, job sizes or code paths.
     vendor: openmpi
-    versions: "==4.0.1"
+    versions: ">=5.0.0"
+    when: {ranks: ">1"}
     tests:
-      - '^atomic::contended_ops::flavor=create::op=(band|bor|bxor)::type=uint64$'
-      - '^atomic::foreign_ops::flavor=create::op=(band|bor|bxor)::type=integer8$'
-      - '^atomic::ops::.*::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|unsigned_long|unsigned_long_long)$'
-      - '^atomic::ops::flavor=(create|dynamic)::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|uint64|unsigned_long|unsigned_long_long)$'
-      - '^atomic::request_ops::.*::flavor=create::op=(band|bor|bxor)::type=uint64$'
-      - '^explore.*flavor=(create|dynamic).*op=b(and|or|xor).*type=(u?int64|(unsigned_)?long|aint|offset|count)'
-    expect: xfail
+      - '^atomic::request_ops::call=raccumulate::flavor=create::op=land::type=int$'
+      - '^explore.*flavor=(create|dynamic).*op=l(and|or|xor)'
+    expect: flaky
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [4.0.1]
-      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8]
+      failed: [5.0.11]
+      passed: [3.1.4, 4.0.1, 4.0.5]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
-      reproducer: atomic::ops::flavor=create::op=band::type=long
+      reproducer: atomic::request_ops::call=raccumulate::flavor=create::op=land::type=int
+      ranks: 4
 
   - id: openmpi-bitwise-ops-4.1.1
     summary: >-
       On created and dynamic windows, the bitwise operations on 64-bit integers give wrong values.
     vendor: openmpi
     versions: ">=4.1.1, <=4.1.4"
+    when: {ranks: ">1"}
     tests:
       - '^datatype::ops::flavor=create::op=(band|bor|bxor)::type=uint64$'
       - '^explore.*flavor=(create|dynamic).*op=b(and|or|xor).*type=(u?int64|(unsigned_)?long|aint|offset|count)'
@@ -1005,10 +1055,9 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [4.1.1, 4.1.4, 4.1.4 system]
-      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.6, 4.1.8, 5.0.11]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
       reproducer: datatype::ops::flavor=create::op=band::type=uint64
 
@@ -1017,29 +1066,31 @@ quirks:
       On created and dynamic windows, the bitwise operations on 64-bit integers give wrong values.
     vendor: openmpi
     versions: ">=5.0.0"
+    when: {ranks: ">1"}
     tests:
-      - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(band|bor|bxor)::type=uint64$'
+      - '^(atomic::contended_ops|datatype::ops)::flavor=create::op=(band|bor|bxor)::type=(int64|long|long_long|uint64|unsigned_long|unsigned_long_long)$'
       - '^atomic::foreign_ops::flavor=create::op=(band|bor|bxor)::type=integer8$'
-      - '^atomic::ops::.*::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|unsigned_long|unsigned_long_long)$'
       - '^atomic::ops::flavor=(create|dynamic)::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|uint64|unsigned_long|unsigned_long_long)$'
-      - '^atomic::request_ops::.*::flavor=create::op=(band|bor|bxor)::type=uint64$'
+      - '^atomic::request_ops::.*::flavor=create::op=(band|bor|bxor)::type=(aint|count|int64|long|long_long|offset|uint64|unsigned_long|unsigned_long_long)$'
+      - '^atomic::small_values::op=(band|bxor)::type=int64::start=-1$'
+      - '^atomic::small_values::op=(bor|bxor)::type=int64::start=0$'
       - '^explore.*flavor=(create|dynamic).*op=b(and|or|xor).*type=(u?int64|(unsigned_)?long|aint|offset|count)'
     expect: xfail
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      failed: [5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
       reproducer: atomic::ops::flavor=create::op=band::type=long
 
   - id: openmpi-complex-sum
     summary: On created and dynamic windows, a sum of single-precision complex numbers is wrong.
     vendor: openmpi
-    versions: ["==4.0.1", ">=4.1.1, <=4.1.8"]
+    versions: ">=4.1.1, <=4.1.8"
+    when: {ranks: ">1"}
     tests:
       - '^atomic::contended_ops::flavor=create::.*::type=c_float_complex$'
       - '^atomic::foreign_ops::flavor=create::op=sum::type=(complex|cxx_float_complex)$'
@@ -1049,11 +1100,10 @@ quirks:
     outcome: wrong
     workaround: Use MPI_Win_allocate.
     evidence:
-      failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
-      passed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
+      passed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
-      rule: >-
-        6.9.2: each predefined operation is defined on the type as a C program computes it.
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
       reproducer: atomic::request_ops::call=raccumulate::flavor=create::op=sum::type=c_float_complex
 
@@ -1068,10 +1118,9 @@ quirks:
     workaround: Give the struct its extent with MPI_Type_create_resized.
     evidence:
       failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
-               5.0.10, 5.0.11 rdma]
+               5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
-      rule: >-
-        5.1: the extent of a struct runs from its lowest field to the end of its highest.
+      rule: "5.1: the extent of a struct runs from its lowest field to the end of its highest."
       reproducer: datatype::mixed_struct::flavor=create
 
   - id: openmpi-pscw-after-nocheck
@@ -1080,7 +1129,6 @@ quirks:
       can hang.
     vendor: openmpi
     versions: ["<=3.1.4", "==4.0.5", ">=5.0.0"]
-    when: {ranks: ">1"}
     tests:
       - '^rma::calls::flavor=(allocate|shared)::sync=pscw_nocheck$'
       - '^sync::pscw_nocheck::flavor=(allocate|shared)::\w+='
@@ -1089,10 +1137,9 @@ quirks:
     outcome: hang
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
-      failed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.5.5: an assertion that is true never changes what a program does.
+      rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
       reproducer: sync::pscw_nocheck::flavor=allocate::assert=nocheck
 
@@ -1102,7 +1149,6 @@ quirks:
       can hang.
     vendor: openmpi
     versions: ["==4.0.1", ">=4.1.1, <=4.1.8"]
-    when: {ranks: ">1"}
     tests:
       - '^rma::calls::flavor=shared::sync=pscw_nocheck$'
       - '^sync::pscw_nocheck::flavor=shared::\w+='
@@ -1113,8 +1159,7 @@ quirks:
     evidence:
       failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
       kind: violation
-      rule: >-
-        12.5.5: an assertion that is true never changes what a program does.
+      rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
       reproducer: sync::pscw_nocheck::flavor=shared::assert=nocheck
 
@@ -1129,11 +1174,11 @@ quirks:
     workaround: Raise OMPI_MCA_osc_rdma_max_attach.
     links: ["https://github.com/open-mpi/ompi/issues/7384"]
     evidence:
-      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
+               5.0.11 rdma]
       passed: [3.1.4, 4.0.1, 4.0.5]
       kind: violation
-      rule: >-
-        12.2.4: an MPI may refuse a region, and the window stays usable.
+      rule: "12.2.4: an MPI may refuse a region, and the window stays usable."
       workaround_tried: true
       reproducer: window::attach_past_the_limit::flavor=dynamic
 
@@ -1149,10 +1194,9 @@ quirks:
     workaround: Flush each target.
     evidence:
       failed: [3.1.4, 4.0.5]
-      passed: [4.1.4 system, 4.1.6, 4.1.8]
+      passed: [4.1.4 system, 4.1.6, 4.1.8, 5.0.11]
       kind: violation
-      rule: >-
-        12.5.4: it may be called under any kind of lock.
+      rule: "12.5.4: it may be called under any kind of lock."
       workaround_tried: true
       reproducer: sync::flush_under_lock::flavor=create::flush=flush_all
 
@@ -1172,17 +1216,34 @@ quirks:
     workaround: Leave out the calls on ranks that have no partner.
     evidence:
       failed: [4.0.1, 4.1.1]
-      passed: [3.1.4, 4.0.5, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
-               5.0.11 rdma]
+      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.5.2: the group of a post or start may be empty.
+      rule: "12.5.2: the group of a post or start may be empty."
       reproducer: sync::pscw_empty_groups::flavor=create::end=wait
 
   - id: openmpi-flush-all-under-lock
     summary: Under MPI_Win_lock, the flush_all calls do not complete a get.
     vendor: openmpi
-    versions: ["==4.0.1", ">=4.1.1, <=4.1.4", ">=5.0.0"]
+    versions: ["==4.0.1", "==4.1.1", ">=5.0.0"]
+    when: {ranks: ">1"}
+    tests:
+      - '^sync::flush_local_under_lock::flavor=(create|dynamic)::flush=flush_local_all::\w+='
+      - '^sync::flush_under_lock::flavor=(create|dynamic)::flush=flush_all$'
+    expect: xfail
+    outcome: wrong
+    workaround: Flush each target.
+    evidence:
+      failed: [4.0.1, 4.1.1, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
+      passed: [4.1.4 system, 4.1.6, 4.1.8]
+      kind: violation
+      rule: "12.5.4: they complete all operations of the window, under any kind of lock."
+      workaround_tried: true
+      reproducer: sync::flush_local_under_lock::flavor=create::flush=flush_local_all::mode=shared
+
+  - id: openmpi-flush-all-under-lock-4.1.4
+    summary: Under MPI_Win_lock, the flush_all calls do not complete a get.
+    vendor: openmpi
+    versions: "==4.1.4"
     when: {ranks: ">1"}
     tests:
       - '^sync::flush_local_under_lock::flavor=(create|dynamic)::flush=flush_local_all::\w+='
@@ -1191,11 +1252,10 @@ quirks:
     outcome: wrong
     workaround: Flush each target.
     evidence:
-      failed: [4.0.1, 4.1.1, 4.1.4, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
-      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8]
+      failed: [4.1.4]
+      passed: [4.1.6, 4.1.8, 5.0.11]
       kind: violation
-      rule: >-
-        12.5.4: they complete all operations of the window, under any kind of lock.
+      rule: "12.5.4: they complete all operations of the window, under any kind of lock."
       workaround_tried: true
       reproducer: sync::flush_local_under_lock::flavor=create::flush=flush_local_all::mode=shared
 
@@ -1210,11 +1270,10 @@ quirks:
     workaround: Use MPI_Wait or MPI_Waitall.
     evidence:
       failed: [5.0.0, 5.0.3]
-      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.7, 5.0.10,
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.7, 5.0.10, 5.0.11,
                5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.3.5: any completion call takes such a request.
+      rule: "12.3.5: any completion call takes such a request."
       workaround_tried: true
       reproducer: sync::requests::call=rput::flavor=create::with=waitany
 
@@ -1229,11 +1288,10 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [3.1.4, 4.0.5]
-      passed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+      passed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
                5.0.11 rdma]
       kind: violation
-      rule: >-
-        11.6: an MPI that provides the level takes every call at it.
+      rule: "11.6: an MPI that provides the level takes every call at it."
       workaround_tried: true
       reproducer: sync::threads::one_fence_epoch::flavor=create
 
@@ -1243,6 +1301,7 @@ quirks:
       still being taken.
     vendor: openmpi
     versions: "<4.1.0"
+    when: {ranks: ">1"}
     tests:
       - '^rma::calls::flavor=(create|dynamic)::sync=flush_local$'
       - '^rma::requests::call=(rget|rget_accumulate)::.*::sync=lock_exclusive$'
@@ -1251,32 +1310,12 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [3.1.4, 4.0.5]
-      passed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+      passed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
                5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.7.3: such calls make progress with no help from the target.
+      rule: "12.7.3: such calls make progress with no help from the target."
       workaround_tried: true
       reproducer: rma::requests::call=rget::flavor=create::sync=lock_exclusive
-
-  - id: openmpi-resized-get-4.0.1
-    summary: A transfer with a resized contiguous datatype aborts.
-    vendor: openmpi
-    versions: "==4.0.1"
-    tests:
-      - '^datatype::requests::call=rput::.*::layout=resized$'
-    expect: xfail
-    outcome: crash
-    workaround: Use a vector with the same stride.
-    evidence:
-      failed: [4.0.1]
-      passed: [3.1.4, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
-               5.0.11 rdma]
-      kind: violation
-      rule: >-
-        12.3.1: any derived datatype may describe either side.
-      workaround_tried: true
-      reproducer: datatype::requests::call=rput::flavor=create::layout=resized
 
   - id: openmpi-resized-get
     summary: A transfer with a resized contiguous datatype aborts.
@@ -1290,11 +1329,9 @@ quirks:
     workaround: Use a vector with the same stride.
     evidence:
       failed: [4.0.5]
-      passed: [3.1.4, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
-               5.0.11 rdma]
+      passed: [3.1.4, 4.0.1, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.3.1: any derived datatype may describe either side.
+      rule: "12.3.1: any derived datatype may describe either side."
       workaround_tried: true
       reproducer: datatype::requests::call=rget::flavor=create::layout=resized
 
@@ -1315,11 +1352,10 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/11391"]
     evidence:
       failed: [4.1.4 system]
-      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
                5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.2.1: any intra-communicator will do.
+      rule: "12.2.1: any intra-communicator will do."
       workaround_tried: true
       reproducer: window::attributes::flavor=create::comm=self
 
@@ -1340,11 +1376,10 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/11391"]
     evidence:
       failed: [4.1.4 system]
-      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
                5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.2.1: any intra-communicator will do.
+      rule: "12.2.1: any intra-communicator will do."
       workaround_tried: true
       reproducer: window::group::flavor=create::comm=parity
 
@@ -1352,6 +1387,7 @@ quirks:
     summary: A 64-bit compare-and-swap crashes.
     vendor: openmpi
     versions: ["==4.0.1", ">=4.1.1, <=4.1.4"]
+    when: {ranks: ">1"}
     tests:
       - '^atomic::cas::compares_64_bits::flavor=allocate::\w+='
       - '^atomic::cas::one_winner::.*::type=int64::sync=lock$'
@@ -1364,10 +1400,9 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/7967"]
     evidence:
       failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system]
-      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.3.4: compare-and-swap takes every C integer type.
+      rule: "12.3.4: compare-and-swap takes every C integer type."
       workaround_tried: true
       reproducer: atomic::cas::compares_64_bits::flavor=allocate::type=long_long
 
@@ -1377,6 +1412,7 @@ quirks:
       returns wrong values.
     vendor: openmpi
     versions: ">=4.1.1, <=4.1.4"
+    when: {ranks: ">1"}
     tests:
       - '^atomic::contended_arrays::call=get_accumulate::flavor=create::shape=strided$'
       - '^datatype::(backwards|epochs|freed_at_once)::flavor=(create|dynamic)::\w+='
@@ -1394,10 +1430,9 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [4.1.1, 4.1.4, 4.1.4 system]
-      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      passed: [3.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
-      rule: >-
-        12.3.4: the result buffer gets what the target held before the update.
+      rule: "12.3.4: the result buffer gets what the target held before the update."
       workaround_tried: true
       reproducer: datatype::result_layout::flavor=create::op=sum
 
@@ -1412,7 +1447,7 @@ quirks:
     workaround: Make each rank's size a multiple of 16 bytes, and check the base.
     evidence:
       failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
-               5.0.10, 5.0.11 rdma]
+               5.0.10, 5.0.11, 5.0.11 rdma]
       kind: limit
       rule: >-
         12.2.2: only the alignment that every predefined type needs is promised, and that is open
@@ -1430,17 +1465,17 @@ quirks:
     workaround: Query MPI_PROC_NULL for the start of the memory.
     evidence:
       failed: [3.1.4, 4.0.1]
-      passed: [4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+      passed: [4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
                5.0.11 rdma]
       kind: limit
-      rule: >-
-        12.2.3: parts are contiguous, but an empty one need not have an address.
+      rule: "12.2.3: parts are contiguous, but an empty one need not have an address."
       workaround_tried: true
       reproducer: window::advisory::empty_part_has_address::flavor=shared
 
   - id: openmpi-noncontig-size-rounded
     summary: With alloc_shared_noncontig, a part is reported with its size rounded up to a page.
     vendor: openmpi
+    when: {ranks: ">1"}
     tests:
       - '^window::advisory::noncontig_size_is_exact::\w+='
     expect: xfail
@@ -1448,10 +1483,9 @@ quirks:
     workaround: Exchange the sizes yourself.
     evidence:
       failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
-               5.0.10, 5.0.11 rdma]
+               5.0.10, 5.0.11, 5.0.11 rdma]
       kind: limit
-      rule: >-
-        12.2.3: with that hint, an MPI may pad the parts.
+      rule: "12.2.3: with that hint, an MPI may pad the parts."
       reproducer: window::advisory::noncontig_size_is_exact::flavor=shared
 
   - id: openmpi-new-window-has-name
@@ -1464,10 +1498,9 @@ quirks:
     outcome: wrong
     workaround: Set a name.
     evidence:
-      failed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      failed: [3.1.4, 4.0.5, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: limit
-      rule: >-
-        7.8: an object that the user has not named has the empty name.
+      rule: "7.8: an object that the user has not named has the empty name."
       workaround_tried: true
       reproducer: window::advisory::no_name_at_first::flavor=create
 
@@ -1483,8 +1516,7 @@ quirks:
     evidence:
       failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
       kind: limit
-      rule: >-
-        7.8: an object that the user has not named has the empty name.
+      rule: "7.8: an object that the user has not named has the empty name."
       workaround_tried: true
       reproducer: window::advisory::no_name_at_first::flavor=allocate
 
@@ -1498,10 +1530,9 @@ quirks:
     workaround: Take a missing hint to have its default.
     evidence:
       failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
-               5.0.10, 5.0.11 rdma]
+               5.0.10, 5.0.11, 5.0.11 rdma]
       kind: limit
-      rule: >-
-        12.2.7: only the hints that an MPI uses must be returned.
+      rule: "12.2.7: only the hints that an MPI uses must be returned."
       reproducer: window::advisory::default_hints::flavor=allocate
 
   - id: openmpi-unsigned-sums-saturate
@@ -1515,13 +1546,27 @@ quirks:
     workaround: Set OMPI_MCA_op=^avx.
     links: ["https://github.com/open-mpi/ompi/issues/8045"]
     evidence:
-      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11 rdma]
+      failed: [4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
+               5.0.11 rdma]
       passed: [3.1.4, 4.0.1, 4.0.5]
       kind: limit
-      rule: >-
-        6.9.2: the standard says nothing of overflow.
+      rule: "6.9.2: the standard says nothing of overflow."
       workaround_tried: true
       reproducer: atomic::advisory::unsigned_sums_wrap::flavor=create
+
+  - id: openmpi-test-no-progress
+    summary: Polling MPI_Win_test on a window in shared memory serves no other traffic.
+    vendor: openmpi
+    tests:
+      - 'test_serves'
+    expect: flaky
+    outcome: hang
+    workaround: Call MPI_Iprobe in the loop.
+    evidence:
+      failed: [5.0.11]
+      kind: limit
+      rule: "12.7.3: whether it must make progress for other windows is open to dispute."
+      reproducer: sync::advisory::test_serves_other_traffic::flavor=allocate
 
   - id: openmpi-windows-on-world
     summary: Created and allocated windows fail on MPI_COMM_WORLD.

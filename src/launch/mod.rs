@@ -265,7 +265,12 @@ impl Running {
     }
 
     fn ending(&mut self, status: Option<ExitStatus>, states: &[(u32, u32)]) -> Option<Ending> {
-        if self.readers.iter().all(|reader| reader.finalized) && status.is_some() {
+        // After a misuse the ranks leave without MPI_Finalize, which launchers are slow to accept.
+        let has_left = |(reader, state): (&Reader, &(u32, u32))| {
+            reader.finalizing && reader.error.is_none() && state.1 == fate::GAVE_UP
+        };
+        let is_over: bool = self.readers.iter().all(|reader| reader.finalized) && status.is_some();
+        if is_over || self.readers.iter().zip(states).all(has_left) {
             return Some(Ending::Finished);
         }
         // A crash makes the calls of other ranks fail, so it comes first.
