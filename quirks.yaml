@@ -444,6 +444,22 @@ quirks:
       workaround_tried: true
       reproducer: atomic::no_op::flavor=create::type=short_int
 
+  - id: mpich-lock-after-nocheck
+    summary: After a lock with MPI_MODE_NOCHECK, an exclusive lock on the same target can hang.
+    vendor: mpich
+    tests:
+      - '^sync::lock_after_nocheck::flavor=allocate::first=lock_nocheck$'
+      - '^explore.*(step=lock|sync=lock_exclusive).*sync=lock_nocheck'
+    expect: xfail
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
+    evidence:
+      failed: [4.3.2]
+      kind: violation
+      rule: "12.5.5: an assertion that is true never changes what a program does."
+      workaround_tried: true
+      reproducer: sync::lock_after_nocheck::flavor=allocate::first=lock_nocheck
+
   - id: mpich-nocheck-lock-on-self
     summary: >-
       After a rank has locked itself with MPI_MODE_NOCHECK and unlocked, its next exclusive lock
@@ -463,7 +479,7 @@ quirks:
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
-      reproducer: sync::exclusive_lock_nocheck::flavor=create
+      reproducer: sync::exclusive_lock_nocheck::flavor=allocate
       ranks: 1
 
   - id: mpich-unsigned-max-min

@@ -199,3 +199,19 @@
     - lock: {rank: next}
     - get: {from: next, count: 4}
     - unlock: next
+
+# A lock that was never really taken must leave no trace for the next one.
+- name: sync::lock_after_nocheck
+  spec: [12.5.3, 12.5.5]
+  # MPICH hangs here, which would cost the quick profile as much as all its other tests.
+  profile: full
+  matrix:
+    flavor: [allocate]
+    first: [lock_nocheck, lock_all_nocheck]
+  window: *window
+  steps:
+    - for: {sync: [$first, lock_exclusive]}
+      do:
+        - epoch: $sync
+          do:
+            - accumulate: {to: each, op: bxor}

@@ -79,8 +79,11 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
         note_fate(number);
     /* The MPI's own handler comes next. A faulting instruction will fault again by itself. */
     sigaction(number, &previous[number], NULL);
-    if (sent)
+    /* Rust's own handler would return, and a signal that was sent does not come again. */
+    if (sent) {
+        signal(number, SIG_DFL);
         raise(number);
+    }
 }
 
 void fencepost_watch_fate(uint32_t *fate, uint32_t on_exit, const char *maps)

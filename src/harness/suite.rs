@@ -155,7 +155,14 @@ pub fn proved_setup(target: &Target, options: &Options) -> Result<Setup> {
         options,
         facts: Facts::default(),
     };
-    launches.launch(&[0], false, &mut |_, _| Flow::Go)?;
+    launches
+        .launch(&[0], false, &mut |_, _| Flow::Go)
+        .map_err(|error| match &job.provider {
+            Some(provider) => error.help(format!(
+                "check that provider `{provider}` is on each host, with `fi_info -p '{provider}'`"
+            )),
+            None => error,
+        })?;
     let Facts { hosts, output, .. } = launches.facts;
     if hosts.len() < job.placement().len() {
         return Err(Error::new(format!(

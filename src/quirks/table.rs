@@ -162,7 +162,7 @@ impl Table {
 
 /// Whether a name, or a regex for names, starts with an outside suite.
 pub fn is_outside_test(text: &str) -> bool {
-    (text.trim_start_matches('^').split_once("::"))
+    (text.trim_start_matches('^').split_once([':', '.']))
         .is_some_and(|(suite, _)| OUTSIDE_SUITES.contains(&suite))
 }
 

@@ -8,7 +8,7 @@ fn another_vendors_install_is_never_relabelled() {
     let home = folder.run("mpi install mpich@4.3.2").expect(0, &[]).stdout;
     folder
         .run(&format!("mpi show --mpi-home {home} --mpi-vendor openmpi"))
-        .expect(2, &["MPICH"]);
+        .expect(2, &["is mpich 4.3.2, not openmpi"]);
     let _turn = one_job_at_a_time();
     folder
         .run(&format!("mpi show --mpi-home {home}"))

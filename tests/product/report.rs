@@ -34,7 +34,7 @@ fn a_comparison_tells_what_an_upgrade_broke_and_fixed() {
         .expect(1, &[])
         .stdout
         .to_lowercase();
-    let at = |word| text.rfind(word).unwrap();
+    let at = |word| text.find(word).unwrap();
     assert!(
         at("broke") < at("rma::a") && at("rma::a") < at("fixed") && at("fixed") < at("rma::b"),
         "{text}"

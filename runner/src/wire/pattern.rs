@@ -15,6 +15,7 @@ pub enum Pattern {
 }
 
 /// The `index`th number of the SplitMix64 stream that starts at `seed`.
+#[inline(always)]
 pub const fn mix(seed: u64, index: u64) -> u64 {
     let mut z: u64 = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
     z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -30,6 +31,32 @@ pub const PERIOD: usize = 4099;
 pub fn fill(out: &mut [u8], element: Type, pattern: Pattern, seed: u64) {
     let fresh: usize = out.len().min(PERIOD * element.extent());
     let (head, tail) = out.split_at_mut(fresh);
+    // Most data is of plain integers, and a width that is a constant makes their loop far quicker.
+    match element.scalars() {
+        (scalar @ (Scalar::Signed(width) | Scalar::Unsigned(width)), None) => match width {
+            1 => fill_integers::<1>(head, scalar, pattern, seed),
+            2 => fill_integers::<2>(head, scalar, pattern, seed),
+            4 => fill_integers::<4>(head, scalar, pattern, seed),
+            _ => fill_integers::<8>(head, scalar, pattern, seed),
+        },
+        _ => fill_any(head, element, pattern, seed),
+    }
+    for chunk in tail.chunks_mut(fresh.max(1)) {
+        chunk.copy_from_slice(&head[..chunk.len()]);
+    }
+}
+
+fn fill_integers<const WIDTH: usize>(out: &mut [u8], scalar: Scalar, pattern: Pattern, seed: u64) {
+    for (index, bytes) in out.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
+        let value: u64 = draw(scalar, pattern, mix(seed, 2 * index as u64)) as u64;
+        *bytes = *value
+            .to_le_bytes()
+            .first_chunk()
+            .expect("no integer is wider");
+    }
+}
+
+fn fill_any(head: &mut [u8], element: Type, pattern: Pattern, seed: u64) {
     head.fill(0);
     for (part, (offset, scalar)) in element.parts().enumerate() {
         // The values of pairs come from a few, so that ties are left to the index.
@@ -42,11 +69,9 @@ pub fn fill(out: &mut [u8], element: Type, pattern: Pattern, seed: u64) {
             scalar.write_whole(draw(scalar, pattern, random), &mut bytes[offset..]);
         }
     }
-    for chunk in tail.chunks_mut(fresh.max(1)) {
-        chunk.copy_from_slice(&head[..chunk.len()]);
-    }
 }
 
+#[inline(always)]
 fn draw(scalar: Scalar, pattern: Pattern, random: u64) -> i128 {
     let bits: u32 = match (scalar, pattern) {
         (Scalar::Bool, _) => return (random & 1).into(),
