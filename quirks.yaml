@@ -144,12 +144,13 @@ quirks:
     vendor: impi
     when: {ranks: ">1"}
     tests:
-      - '^sync::pscw_early_post::flavor=create$'
+      - '^sync::pscw_early_post::\w+='
     expect: xfail
     outcome: hang
     workaround: Put a barrier between epochs whose groups differ.
     evidence:
-      failed: [2021.17.2]
+      failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
       kind: violation
       rule: "12.5.2: each start matches the next post of each rank in its own group."
       workaround_tried: true
@@ -248,6 +249,23 @@ quirks:
       rule: "6.9.4: each pair type is a C struct, with its padding."
       workaround_tried: true
       reproducer: atomic::ties::op=maxloc::type=short_int
+
+  - id: impi-lock-after-nocheck
+    summary: After a lock with MPI_MODE_NOCHECK, an exclusive lock on the same target can hang.
+    vendor: impi
+    tests:
+      - '^sync::lock_after_nocheck::.*::first=lock_nocheck$'
+      - '^explore.*(step=lock|sync=lock_exclusive).*sync=lock_nocheck'
+    expect: xfail
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
+    evidence:
+      failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: "12.5.5: an assertion that is true never changes what a program does."
+      workaround_tried: true
+      reproducer: sync::lock_after_nocheck::flavor=allocate::first=lock_nocheck
 
   - id: impi-nocheck-lock-on-self
     summary: >-
@@ -350,19 +368,42 @@ quirks:
       workaround_tried: true
       reproducer: window::keyval_replaced::flavor=allocate
 
+  - id: mpich-pscw-early-post-4.0.2
+    summary: >-
+      A post that is meant for a later access epoch is counted for the present one, and a start
+      hangs.
+    vendor: mpich
+    versions: "==4.0.2"
+    when: {ranks: ">1"}
+    tests:
+      - '^sync::pscw_early_post::\w+='
+    expect: flaky
+    outcome: hang
+    workaround: Put a barrier between epochs whose groups differ.
+    evidence:
+      failed: ["4.0.2 system-ch4:ucx"]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.3]
+      kind: violation
+      rule: "12.5.2: each start matches the next post of each rank in its own group."
+      workaround_tried: true
+      reproducer: sync::pscw_early_post::flavor=create
+
   - id: mpich-pscw-early-post
     summary: >-
       A post that is meant for a later access epoch is counted for the present one, and a start
       hangs.
     vendor: mpich
+    versions: ">=4.1.1"
     when: {ranks: ">1"}
     tests:
-      - '^sync::pscw_early_post::flavor=create$'
+      - '^sync::pscw_early_post::\w+='
     expect: xfail
     outcome: hang
     workaround: Put a barrier between epochs whose groups differ.
     evidence:
-      failed: [4.3.2]
+      failed: [4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2,
+               5.0.2 nolocal, 5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3]
       kind: violation
       rule: "12.5.2: each start matches the next post of each rank in its own group."
       workaround_tried: true
@@ -444,17 +485,38 @@ quirks:
       workaround_tried: true
       reproducer: atomic::no_op::flavor=create::type=short_int
 
+  - id: mpich-lock-after-nocheck-4.0.2
+    summary: After a lock with MPI_MODE_NOCHECK, an exclusive lock on the same target can hang.
+    vendor: mpich
+    versions: "==4.0.2"
+    tests:
+      - '^sync::lock_after_nocheck::.*::first=lock_nocheck$'
+      - '^explore.*(step=lock|sync=lock_exclusive).*sync=lock_nocheck'
+    expect: flaky
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
+    evidence:
+      failed: ["4.0.2 system-ch4:ucx"]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.3]
+      kind: violation
+      rule: "12.5.5: an assertion that is true never changes what a program does."
+      workaround_tried: true
+      reproducer: sync::lock_after_nocheck::flavor=allocate::first=lock_nocheck
+
   - id: mpich-lock-after-nocheck
     summary: After a lock with MPI_MODE_NOCHECK, an exclusive lock on the same target can hang.
     vendor: mpich
+    versions: ">=4.1.1"
     tests:
-      - '^sync::lock_after_nocheck::flavor=allocate::first=lock_nocheck$'
+      - '^sync::lock_after_nocheck::.*::first=lock_nocheck$'
       - '^explore.*(step=lock|sync=lock_exclusive).*sync=lock_nocheck'
     expect: xfail
     outcome: hang
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
-      failed: [4.3.2]
+      failed: [4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2,
+               5.0.2 nolocal, 5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
@@ -566,9 +628,8 @@ quirks:
     versions: "<=4.0.2"
     when: {env: {MPIR_CVAR_NOLOCAL: null}, device: "ch4:ucx"}
     tests:
-      - '^datatype::requests::call=rget::flavor=(allocate|create)::\w+='
-      - '^rma::large_count::call=rget::flavor=create$'
-    expect: xfail
+      - '^(datatype::(requests|long)|rma::large_count)::call=rget::'
+    expect: flaky
     outcome: wrong
     workaround: Flush as well, or use MPI_Get.
     links: ["https://github.com/pmodels/mpich/issues/7896"]
@@ -589,10 +650,8 @@ quirks:
     versions: "<=4.3.2"
     when: {device: "ch4:ucx", env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
     tests:
-      - '^datatype::requests::call=rget::flavor=(allocate|create)::layout=(column|contiguous|deeply_nested|dup|empty_block|hindexed|hindexed_block|hvector|indexed|indexed_block|nested|permuted|resized|resized_element|resized_lower|struct|subarray|subarray_fortran|unsorted|vector)$'
-      - '^datatype::requests::call=rget::flavor=allocate::\w+='
-      - '^rma::large_count::call=rget::flavor=create$'
-    expect: xfail
+      - '^(datatype::(requests|long)|rma::large_count)::call=rget::'
+    expect: flaky
     outcome: wrong
     workaround: Flush as well, or use MPI_Get.
     links: ["https://github.com/pmodels/mpich/issues/7896"]
@@ -612,9 +671,8 @@ quirks:
     vendor: mpich
     when: {device: "ch4:ofi", env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
     tests:
-      - '^datatype::requests::call=rget::\w+='
-      - '^rma::large_count::call=rget::flavor=create$'
-    expect: xfail
+      - '^(datatype::(requests|long)|rma::large_count)::call=rget::'
+    expect: flaky
     outcome: wrong
     workaround: Flush as well, or use MPI_Get.
     links: ["https://github.com/pmodels/mpich/issues/7896"]
@@ -764,11 +822,29 @@ quirks:
     outcome: wrong
     workaround: Keep one attribute on a window.
     evidence:
-      failed: [4.0, 4.1 nolocal]
+      failed: [4.0, 4.1, 4.1 nolocal]
       kind: violation
       rule: "7.7.2: setting a key that has a value deletes that value first."
       workaround_tried: true
       reproducer: window::keyval_replaced::flavor=allocate
+
+  - id: mvapich-pscw-early-post
+    summary: >-
+      A post that is meant for a later access epoch is counted for the present one, and a start
+      hangs.
+    vendor: mvapich
+    when: {ranks: ">1"}
+    tests:
+      - '^sync::pscw_early_post::\w+='
+    expect: xfail
+    outcome: hang
+    workaround: Put a barrier between epochs whose groups differ.
+    evidence:
+      failed: [4.0, 4.1, 4.1 nolocal]
+      kind: violation
+      rule: "12.5.2: each start matches the next post of each rank in its own group."
+      workaround_tried: true
+      reproducer: sync::pscw_early_post::flavor=create
 
   - id: mvapich-short-int-fetch
     summary: A fetch of MPI_SHORT_INT returns only half of the index.
@@ -781,12 +857,28 @@ quirks:
     outcome: wrong
     workaround: Use MPI_2INT.
     evidence:
-      failed: [4.0]
+      failed: [4.0, 4.1]
       passed: [4.1 nolocal]
       kind: violation
       rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
       workaround_tried: true
       reproducer: atomic::no_op::flavor=create::type=short_int
+
+  - id: mvapich-lock-after-nocheck
+    summary: After a lock with MPI_MODE_NOCHECK, an exclusive lock on the same target can hang.
+    vendor: mvapich
+    tests:
+      - '^sync::lock_after_nocheck::.*::first=lock_nocheck$'
+      - '^explore.*(step=lock|sync=lock_exclusive).*sync=lock_nocheck'
+    expect: xfail
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
+    evidence:
+      failed: [4.0, 4.1, 4.1 nolocal]
+      kind: violation
+      rule: "12.5.5: an assertion that is true never changes what a program does."
+      workaround_tried: true
+      reproducer: sync::lock_after_nocheck::flavor=allocate::first=lock_nocheck
 
   - id: mvapich-rget-completes-early-remote
     summary: >-
@@ -795,16 +887,14 @@ quirks:
     vendor: mvapich
     when: {device: "ch4:ucx", env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
     tests:
-      - '^datatype::requests::call=rget::flavor=(allocate|create)::layout=(column|contiguous|deeply_nested|dense_vector|dup|empty_block|hindexed|hindexed_block|hvector|indexed|indexed_block|nested|permuted|resized|resized_element|resized_lower|struct|subarray|subarray_fortran|unsorted|vector)$'
-      - '^datatype::requests::call=rget::flavor=allocate::\w+='
-      - '^rma::large_count::call=rget::flavor=create$'
-    expect: xfail
+      - '^(datatype::(requests|long)|rma::large_count)::call=rget::'
+    expect: flaky
     outcome: wrong
     workaround: Flush as well, or use MPI_Get.
     links: ["https://github.com/pmodels/mpich/issues/7896"]
     evidence:
       failed: [4.1 nolocal]
-      passed: [4.0]
+      passed: [4.0, 4.1]
       kind: violation
       rule: "12.3.5: once the request is complete, the data is in the origin buffer."
       workaround_tried: true
@@ -821,7 +911,7 @@ quirks:
     workaround: Make the window over MPI_Comm_split_type.
     evidence:
       failed: [4.1 nolocal]
-      passed: [4.0]
+      passed: [4.0, 4.1]
       kind: limit
       rule: "12.2.3: the user must give a communicator whose ranks can share memory."
       reproducer: window::shared_without_split::flavor=shared::comm=world
@@ -829,7 +919,6 @@ quirks:
   - id: mvapich-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
     vendor: mvapich
-    versions: "<=4.0.0"
     when: {ranks: ">1"}
     tests:
       - 'advisory::alignment::'
@@ -837,8 +926,7 @@ quirks:
     outcome: wrong
     workaround: Make each rank's size a multiple of 16 bytes, and check the base.
     evidence:
-      failed: [4.0]
-      passed: [4.1 nolocal]
+      failed: [4.0, 4.1]
       kind: limit
       rule: >-
         12.2.2: only the alignment that every predefined type needs is promised, and that is open
@@ -854,7 +942,7 @@ quirks:
     outcome: wrong
     workaround: Query MPI_PROC_NULL for the start of the memory.
     evidence:
-      failed: [4.0]
+      failed: [4.0, 4.1]
       kind: limit
       rule: "12.2.3: parts are contiguous, but an empty one need not have an address."
       workaround_tried: true

@@ -48,9 +48,21 @@ launch:
     - when: [provider]
       proof: ['mtl:ofi:prov(?:ider)?: (\S+)']
       env:
+        OMPI_MCA_mtl_base_verbose: "1"
+        OMPI_MCA_opal_common_ofi_verbose: "1"
         OMPI_MCA_pml: cm
         OMPI_MCA_mtl: ofi
         OMPI_MCA_mtl_ofi_provider_include: "{provider}"
+    # The mtl carries only messages. These leave RMA no other way.
+    - when: [provider]
+      before: "5"
+      env: {OMPI_MCA_osc: "pt2pt,sm", OMPI_MCA_btl: self}
+    - when: [provider]
+      since: "5"
+      env:
+        OMPI_MCA_osc: "rdma,sm"
+        OMPI_MCA_btl: "self,ofi"
+        OMPI_MCA_opal_common_ofi_provider_include: "{provider}"
 
 variants:
   - name: rdma

@@ -1,14 +1,16 @@
 //! The case language of `docs/cases.md`: loads case files, and compiles their tests to programs.
 //!
-//! `header` and `matrix` make tests of a case. For each test, `step` reads the steps, `flatten`
+//! `header` and `matrix` make tests of a case. For each test, `reader` reads the steps, `flatten`
 //! deals them to the ranks, `sizing` fits the windows to them, and `emit` writes the program.
 
+mod action;
 mod emit;
 mod flatten;
 mod header;
 mod loose;
 mod matrix;
 mod ranks;
+mod reader;
 mod shape;
 mod sizing;
 mod step;

@@ -44,7 +44,16 @@ pub fn execute(args: Args) -> Result<ExitCode> {
         .chain(&builtin)
         .map(|test| test.name.as_str())
         .collect();
-    quirks.check_builtin_match(&names)?;
+    // A site's extra quirk may be meant for cases that are not loaded.
+    let base: Table = QuirkFlags {
+        extra_quirks: Vec::new(),
+        ..args.quirks.clone()
+    }
+    .load()?;
+    base.unmatched(&names)?
+        .into_iter()
+        .next()
+        .map_or(Ok(()), Err)?;
     for error in quirks.unmatched(&names)? {
         eprintln!("warning: {error}");
     }

@@ -11,11 +11,10 @@ static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 pub fn watch() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        let mut signals: Vec<i32> = TERM_SIGNALS.to_vec();
+        let signals = TERM_SIGNALS.iter().copied();
         #[cfg(unix)]
-        if !is_ignored(signal_hook::consts::SIGHUP) {
-            signals.push(signal_hook::consts::SIGHUP);
-        }
+        let signals =
+            signals.chain(Some(signal_hook::consts::SIGHUP).filter(|&hangup| !is_ignored(hangup)));
         for signal in signals {
             signal_hook::flag::register(signal, Arc::clone(&REQUESTED))
                 .expect("these signals can be caught");

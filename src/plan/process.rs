@@ -91,6 +91,7 @@ fn read_in_background(mut reader: PipeReader) -> Receiver<Vec<u8>> {
 
 /// The words that run a command in a PID namespace of its own.
 pub fn pid_namespace() -> Vec<&'static str> {
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut words: Vec<&str> = vec!["unshare", "--pid", "--fork", "--mount-proc", "--kill-child"];
     #[cfg(unix)]
     if !rustix::process::geteuid().is_root() {

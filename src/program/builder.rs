@@ -275,6 +275,8 @@ impl Builder {
             Instruction::Manage(_, Manage::SetErrhandler(Errhandler::Abort)) => {
                 self.program.requirements.errors_abort = true
             }
+            Instruction::Manage(_, Manage::SetInfo(_) | Manage::EchoInfo)
+            | Instruction::Query(_, Query::Info(_)) => self.program.requirements.window_info = true,
             Instruction::Query(_, Query::NullName) => self.require_standard((4, 1)),
             Instruction::Query(window, Query::Shared { large, .. }) => {
                 self.program.requirements.large_counts |= large;

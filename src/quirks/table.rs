@@ -144,20 +144,6 @@ impl Table {
             .flat_map(|quirk| unmatched(quirk, names))
             .collect())
     }
-
-    /// A site's quirk may be meant for cases that are not loaded, but a built-in one must match.
-    pub fn check_builtin_match(&self, builtin_names: &[&str]) -> Result<()> {
-        let is_builtin = |error: &Error| {
-            error
-                .location
-                .as_ref()
-                .is_some_and(|place| &*place.file == BUILTIN_FILE)
-        };
-        self.unmatched(builtin_names)?
-            .into_iter()
-            .find(is_builtin)
-            .map_or(Ok(()), Err)
-    }
 }
 
 /// Whether a name, or a regex for names, starts with an outside suite.

@@ -169,8 +169,6 @@ fn selectors_that_match_nothing_are_named() {
     assert_eq!(table.unmatched(&["rma::put"]).unwrap().len(), 0);
     assert_eq!(table.unmatched(&["rma::get"]).unwrap().len(), 1);
     assert_eq!(table.unmatched(&["sync::fence"]).unwrap().len(), 2);
-    assert!(table.check_builtin_match(&[]).is_ok());
-    assert!(Table::builtin().unwrap().check_builtin_match(&[]).is_err());
 }
 
 #[test]

@@ -47,7 +47,7 @@ pub fn known_vendors() -> impl Iterator<Item = &'static str> {
 /// A table may name any vendor, but a slip in a known name would silently match nothing.
 pub(super) fn in_table(spelling: &str) -> Result<String> {
     let name: String = vendor_name(spelling);
-    if name.is_empty() {
+    if name.is_empty() || !spelling.is_ascii() {
         return Err(Error::unknown("vendor", spelling, known_vendors()));
     }
     // Short names are close to each other by chance: smpi and hmpi are real.

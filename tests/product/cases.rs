@@ -67,3 +67,20 @@ fn the_published_schemas_are_current() {
         );
     }
 }
+
+#[test]
+fn a_quirk_that_matches_no_test_is_an_error_unless_it_is_an_extra() {
+    let folder = Folder::with(&[
+        (
+            "q.yaml",
+            "quirks: [{id: a, summary: s, vendor: mpich, tests: [no_such_test], expect: xfail}]",
+        ),
+        ("t.yaml", "- {name: t, window: {}, steps: [fence]}"),
+    ]);
+    folder
+        .run("check --cases t.yaml --quirks q.yaml")
+        .expect(2, &["matches no test", "q.yaml:1:"]);
+    folder
+        .run("check --cases t.yaml --extra-quirks q.yaml")
+        .expect(0, &["warning: "]);
+}

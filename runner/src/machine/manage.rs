@@ -144,13 +144,13 @@ impl Machine<'_> {
                 Manage::SetName(name) => call!(MPI_Win_set_name(window, c_string(name).as_ptr())),
                 Manage::SetInfo(hints) => {
                     let mut info: MPI_Info = make_info(hints)?;
-                    call!(MPI_Win_set_info(window, info));
+                    call_by_name!(MPI_Win_set_info(window, info));
                     call!(MPI_Info_free(&mut info));
                 }
                 Manage::EchoInfo => {
                     let mut info: MPI_Info = sys::RSMPI_INFO_NULL;
-                    call!(MPI_Win_get_info(window, &mut info));
-                    call!(MPI_Win_set_info(window, info));
+                    call_by_name!(MPI_Win_get_info(window, &raw mut info));
+                    call_by_name!(MPI_Win_set_info(window, info));
                     call!(MPI_Info_free(&mut info));
                 }
                 Manage::SetErrhandler(handler) => self.set_errhandler(id, *handler)?,

@@ -60,7 +60,7 @@ fn hint(window: MPI_Win, key: &str) -> Result<Answer> {
     // SAFETY: the buffer has room for the length given and a terminator.
     unsafe {
         let mut info: MPI_Info = sys::RSMPI_INFO_NULL;
-        call!(MPI_Win_get_info(window, &mut info));
+        call_by_name!(MPI_Win_get_info(window, &raw mut info));
         let (key, len) = (sys::c_string(key), sys::FENCEPOST_MAX_INFO_VAL - 1);
         call!(MPI_Info_get(
             info,

@@ -424,6 +424,8 @@ pub struct Requirements {
     /// The `_c` calls of MPI 4.0.
     pub large_counts: bool,
     pub errors_abort: bool,
+    /// `MPI_Win_get_info` and `MPI_Win_set_info`.
+    pub window_info: bool,
     /// Windows in the unified memory model.
     pub unified: bool,
     /// `MPI_THREAD_MULTIPLE`.

@@ -7,9 +7,10 @@ mod transfer;
 
 use self::buffers::Buffer;
 use super::flatten::{Flattener, Item};
+use super::reader::Reader;
 use super::shape::Shape;
 use super::sizing::{self, Fitted};
-use super::step::{Action, Reader, Step};
+use super::step::{Action, Step};
 use super::substitute::Substitution;
 use super::window::{self, Declared};
 use crate::error::{Error, Result};

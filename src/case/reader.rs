@@ -1,0 +1,355 @@
+//! Reads lists of steps, and the blocks among them.
+
+use super::action::action;
+use super::matrix::Matrix;
+use super::ranks::Ranks;
+use super::step::{Action, Mode, Step};
+use super::substitute::{Substitution, refuse_unbound};
+use super::window::Declared;
+use super::words::unsigned;
+use crate::error::{Error, Result};
+use crate::wire::instruction::LockMode;
+use crate::yaml::{Node, Value};
+use std::sync::Arc;
+
+const MAX_THREADS: usize = 16;
+const MAX_DEPTH: usize = 64;
+const BESIDE: [&str; 4] = ["by", "window", "fails", "do"];
+
+const WORDS: [&str; 58] = [
+    "put",
+    "get",
+    "accumulate",
+    "get_accumulate",
+    "fetch_and_op",
+    "compare_and_swap",
+    "rput",
+    "rget",
+    "raccumulate",
+    "rget_accumulate",
+    "load",
+    "store",
+    "add",
+    "scribble",
+    "expect",
+    "fence",
+    "post",
+    "start",
+    "complete",
+    "wait",
+    "test",
+    "lock",
+    "unlock",
+    "lock_all",
+    "unlock_all",
+    "flush",
+    "flush_local",
+    "flush_all",
+    "flush_local_all",
+    "sync",
+    "barrier",
+    "await",
+    "until",
+    "pause",
+    "repeat",
+    "for",
+    "threads",
+    "epoch",
+    "attrs",
+    "set_name",
+    "set_info",
+    "get_info",
+    "set_errhandler",
+    "call_errhandler",
+    "set_attr",
+    "get_attr",
+    "delete_attr",
+    "free_key",
+    "shared_query",
+    "aligned",
+    "attach",
+    "detach",
+    "create",
+    "free",
+    "free_comm",
+    "by",
+    "window",
+    "fails",
+];
+
+const ERROR_CLASSES: [&str; 22] = [
+    "arg",
+    "assert",
+    "base",
+    "buffer",
+    "count",
+    "disp",
+    "group",
+    "info",
+    "keyval",
+    "locktype",
+    "no_mem",
+    "op",
+    "other",
+    "rank",
+    "rma_attach",
+    "rma_conflict",
+    "rma_flavor",
+    "rma_range",
+    "rma_sync",
+    "size",
+    "type",
+    "win",
+];
+
+const MODES: [(&str, Mode); 14] = [
+    ("fence", Mode::Fence { asserted: false }),
+    ("fence_asserted", Mode::Fence { asserted: true }),
+    (
+        "pscw",
+        Mode::Pscw {
+            test: false,
+            nocheck: false,
+        },
+    ),
+    (
+        "pscw_test",
+        Mode::Pscw {
+            test: true,
+            nocheck: false,
+        },
+    ),
+    (
+        "pscw_nocheck",
+        Mode::Pscw {
+            test: false,
+            nocheck: true,
+        },
+    ),
+    (
+        "lock",
+        Mode::Lock {
+            mode: LockMode::Shared,
+            nocheck: false,
+        },
+    ),
+    (
+        "lock_exclusive",
+        Mode::Lock {
+            mode: LockMode::Exclusive,
+            nocheck: false,
+        },
+    ),
+    (
+        "lock_nocheck",
+        Mode::Lock {
+            mode: LockMode::Shared,
+            nocheck: true,
+        },
+    ),
+    ("lock_all", Mode::LockAll { nocheck: false }),
+    ("lock_all_nocheck", Mode::LockAll { nocheck: true }),
+    (
+        "flush",
+        Mode::Flush {
+            all: false,
+            local: false,
+        },
+    ),
+    (
+        "flush_all",
+        Mode::Flush {
+            all: true,
+            local: false,
+        },
+    ),
+    (
+        "flush_local",
+        Mode::Flush {
+            all: false,
+            local: true,
+        },
+    ),
+    (
+        "flush_local_all",
+        Mode::Flush {
+            all: true,
+            local: true,
+        },
+    ),
+];
+
+pub struct Reader<'a> {
+    pub windows: &'a [Declared],
+    pub substitution: Substitution,
+    pub advisory: bool,
+    pub depth: usize,
+}
+
+/// A step's word as written, and its value.
+fn split(node: &Node) -> Result<(&Node, Node)> {
+    let Value::Map(entries) = &node.value else {
+        return node.text().map(|_| {
+            (
+                node,
+                Node {
+                    value: Value::Null,
+                    location: node.location.clone(),
+                },
+            )
+        });
+    };
+    let mut words = entries
+        .iter()
+        .filter(|(key, _)| !key.text().is_ok_and(|key| BESIDE.contains(&key)));
+    match (words.next(), words.next()) {
+        (Some((word, value)), None) => Ok((word, value.clone())),
+        (None, _) => Err(node
+            .error("the step says nothing to do")
+            .help("add a word such as `put` or `fence`")),
+        (Some((first, _)), Some((second, _))) => {
+            [first, second]
+                .into_iter()
+                .try_for_each(|key| canonical(key).map(drop))?;
+            Err(second.error("a step has one word").help(format!(
+                "start a new step with `- `, or indent `{}` under `{}`",
+                second.text()?,
+                first.text()?
+            )))
+        }
+    }
+}
+
+fn canonical(word: &Node) -> Result<&'static str> {
+    static OPTIONS: std::sync::LazyLock<[(&str, &str); 58]> =
+        std::sync::LazyLock::new(|| WORDS.map(|word| (word, word)));
+    word.choice_after("win_", "step", &*OPTIONS)
+}
+
+impl Reader<'_> {
+    pub fn steps(&mut self, list: &Node, window: usize) -> Result<Vec<Step>> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(list
+                .error(format!("blocks nest more than {MAX_DEPTH} deep"))
+                .help("flatten them"));
+        }
+        let steps = list.list()?.iter().map(|node| {
+            self.step(node, window)
+                .map_err(|error| error.at(&node.location))
+        });
+        let steps: Vec<Step> = steps.collect::<Result<_>>()?;
+        self.depth -= 1;
+        Ok(steps)
+    }
+
+    fn step(&mut self, node: &Node, outer_window: usize) -> Result<Step> {
+        refuse_unbound(node)?;
+        let (word, value): (&Node, Node) = split(node)?;
+        let word: &str = canonical(word)?;
+        let window: usize = match node.get("window") {
+            Some(name) => name.choice(
+                "window",
+                &Vec::from_iter(
+                    self.windows
+                        .iter()
+                        .map(|window| window.name.as_str())
+                        .zip(0..),
+                ),
+            )?,
+            None => outer_window,
+        };
+        let action: Action = match (word, node.get("do")) {
+            ("repeat" | "for" | "threads" | "epoch", _) => {
+                self.block(word, &value, node.require("do")?, window)?
+            }
+            (_, Some(body)) => {
+                return Err(body
+                    .error(format!("`{word}` takes no `do`"))
+                    .help("only `repeat`, `for`, `threads` and `epoch` do"));
+            }
+            (_, None) => action(word, &value, self.windows[window].plan.element)?,
+        };
+        let class = |name: &Node| {
+            Ok(format!(
+                "MPI_ERR_{}",
+                name.choice_after(
+                    "err_",
+                    "error class",
+                    &ERROR_CLASSES.map(|class| (class, class))
+                )?
+                .to_uppercase()
+            ))
+        };
+        let fails: Vec<String> = node
+            .get("fails")
+            .map_or(&[][..], Node::one_or_many)
+            .iter()
+            .map(class)
+            .collect::<Result<_>>()?;
+        if !fails.is_empty()
+            && (!self.advisory || node.get("by").is_some() || node.get("do").is_some())
+        {
+            return Err(
+                Error::new("`fails` is for one call of all ranks, in an advisory case")
+                    .help("add `advisory: true`, and drop `by`"),
+            );
+        }
+        let label: String = match &action {
+            Action::Transfer(transfer) if transfer.verb.has_op() => {
+                [word, transfer.op.name()].join(" ")
+            }
+            Action::Epoch(..) => [word, value.text()?].join(" "),
+            _ => word.to_owned(),
+        };
+        Ok(Step {
+            location: node.location.clone(),
+            label,
+            by: node.get("by").map(Ranks::read_actors).transpose()?,
+            window,
+            fails,
+            action,
+        })
+    }
+
+    fn block(&mut self, word: &str, value: &Node, body: &Node, window: usize) -> Result<Action> {
+        Ok(match word {
+            "repeat" => Action::Repeat(unsigned(value)?, self.steps(body, window)?),
+            "epoch" => Action::Epoch(
+                value.choice("epoch mode", &MODES)?,
+                self.steps(body, window)?,
+            ),
+            "for" => {
+                let (matrix, mut steps): (Matrix, Vec<Step>) =
+                    (Matrix::read(value, false)?, Vec::new());
+                for combination in matrix.combinations() {
+                    let turn: Node = self
+                        .substitution
+                        .apply(body, &matrix.bindings(combination))?;
+                    steps.append(&mut self.steps(&turn, window)?);
+                }
+                Action::Repeat(1, steps)
+            }
+            _ if !(1..=MAX_THREADS).contains(&unsigned(value)?) => {
+                return Err(value
+                    .error(format!("there can be 1 to {MAX_THREADS} threads"))
+                    .help("use fewer"));
+            }
+            _ => {
+                let mut lanes: Vec<Vec<Step>> = Vec::new();
+                for lane in 0..unsigned(value)? {
+                    let number: Node = Node {
+                        value: Value::Scalar {
+                            text: Arc::from(lane.to_string()),
+                            quoted: false,
+                        },
+                        location: value.location.clone(),
+                    };
+                    let own: Node = self.substitution.apply(body, &[("thread", &number)])?;
+                    lanes.push(self.steps(&own, window)?);
+                }
+                Action::Threads(lanes)
+            }
+        })
+    }
+}
