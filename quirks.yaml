@@ -4,6 +4,25 @@ schema: 1
 quirks:
   # Intel MPI
 
+  - id: impi-shared-windows-over-ofi
+    summary: With shared memory off, a shared window is made, and RMA on it crashes or hangs.
+    vendor: impi
+    when: {env: {I_MPI_FABRICS: ofi}, ranks: ">1"}
+    tests:
+      - 'flavor=shared'
+    expect: skip
+    outcome: [wrong, error, crash, hang]
+    workaround: Use MPI_Win_allocate, or leave I_MPI_FABRICS at its default.
+    evidence:
+      failed: [2021.19.0 ofi]
+      passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0]
+      kind: violation
+      rule: "12.2.3: a shared window takes RMA calls like any other."
+      workaround_tried: true
+      reproducer: rma::whole_window::flavor=shared::count=511
+      note: Hundreds of tests would each end a launch, so they are skipped.
+
   - id: impi-attribute-replaced-twice
     summary: >-
       When keys are set out of the order of their handles, setting one again adds a second
@@ -360,9 +379,9 @@ quirks:
     workaround: Keep one attribute on a window.
     links: ["https://github.com/pmodels/mpich/pull/6935"]
     evidence:
-      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
-               5.0.2 ofi]
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx",
+               4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
+               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "7.7.2: setting a key that has a value deletes that value first."
       workaround_tried: true
@@ -431,7 +450,7 @@ quirks:
     summary: The handle of MPI_ERRORS_ABORT that MPI_Win_get_errhandler returns cannot be freed.
     vendor: mpich
     versions: "<=4.0.2"
-    when: {device: [ch3, "ch4:ofi"]}
+    when: {device: ["ch3:nemesis", "ch4:ofi"]}
     tests:
       - '^window::errhandler_abort$'
     expect: xfail
@@ -478,7 +497,7 @@ quirks:
     outcome: wrong
     workaround: Use MPI_2INT.
     evidence:
-      failed: [4.0.2]
+      failed: [4.0.2, "4.0.2 system-ch3:sock"]
       passed: [4.3.2, 4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
@@ -535,9 +554,9 @@ quirks:
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
       failed: [4.3.2]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
-               5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx",
+               4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2,
+               5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
@@ -559,8 +578,9 @@ quirks:
     workaround: Keep the top bit clear, or use a signed type.
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
+               5.0.2 ofi]
       kind: violation
       rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
@@ -577,9 +597,9 @@ quirks:
     workaround: Use MPI_Test or MPI_Waitall.
     evidence:
       failed: [3.2.1]
-      passed: [3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2, 4.2.1,
-               4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
-               5.0.2 ofi]
+      passed: [3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx", 4.0.3,
+               4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2,
+               5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.3.5: any completion call takes such a request."
       workaround_tried: true
@@ -595,7 +615,7 @@ quirks:
     outcome: hang
     workaround: Let one thread flush.
     evidence:
-      failed: [3.2.1, 3.4.1, 3.4.3, 4.0.2, 4.0.3]
+      failed: [3.2.1, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3]
       passed: ["4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
                4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
@@ -613,7 +633,7 @@ quirks:
     outcome: hang
     workaround: Leave out calls with a count of 0.
     evidence:
-      failed: [3.4.1, 3.4.3, 4.0.2, 4.0.3]
+      failed: [3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3]
       passed: [3.2.1, 3.3.2, "4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
                4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
@@ -635,8 +655,8 @@ quirks:
     links: ["https://github.com/pmodels/mpich/issues/7896"]
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
       kind: violation
       rule: "12.3.5: once the request is complete, the data is in the origin buffer."
       workaround_tried: true
@@ -657,8 +677,8 @@ quirks:
     links: ["https://github.com/pmodels/mpich/issues/7896"]
     evidence:
       failed: [4.3.2 nolocal]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
       kind: violation
       rule: "12.3.5: once the request is complete, the data is in the origin buffer."
       workaround_tried: true
@@ -678,8 +698,8 @@ quirks:
     links: ["https://github.com/pmodels/mpich/issues/7896"]
     evidence:
       failed: [5.0.2 ofi]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
       kind: violation
       rule: "12.3.5: once the request is complete, the data is in the origin buffer."
       workaround_tried: true
@@ -702,18 +722,36 @@ quirks:
       rule: "12.2.3: the user must give a communicator whose ranks can share memory."
       reproducer: window::shared_without_split::flavor=shared::comm=world
 
+  - id: mpich-ch3-sock-shared-world
+    summary: A query for a peer's part of a shared window returns the caller's own.
+    vendor: mpich
+    when: {device: "ch3:sock", ranks: ">1"}
+    tests:
+      - '^window::shared_without_split::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Make the window over MPI_Comm_split_type.
+    links: ["https://github.com/mpi4py/mpi4py"]
+    evidence:
+      failed: ["4.0.2 system-ch3:sock"]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      kind: violation
+      rule: "12.2.3: a shared window that was made lets each rank find every part."
+      reproducer: window::shared_without_split::flavor=shared::comm=world
+
   - id: mpich-errors-abort
     summary: Setting MPI_ERRORS_ABORT on a window aborts.
     vendor: mpich
-    versions: "<=4.0.2"
-    when: {device: "ch4:ucx"}
+    versions: "==4.0.2"
+    when: {device: ["ch4:ucx", "ch3:sock"]}
     tests:
       - '^window::errhandler_abort$'
     expect: xfail
     outcome: crash
     workaround: Use MPI_ERRORS_ARE_FATAL.
     evidence:
-      failed: ["4.0.2 system-ch4:ucx"]
+      failed: ["4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx"]
       passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
                5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
@@ -739,8 +777,9 @@ quirks:
     links: ["https://github.com/pmodels/mpich/issues/6110"]
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
+               5.0.2 ofi]
       kind: violation
       rule: "12.3.1: the target address is the base plus the displacement."
       workaround_tried: true
@@ -767,16 +806,15 @@ quirks:
   - id: mpich-alignment-hint-ignored
     summary: The base does not have the alignment that mpi_minimum_memory_alignment asks for.
     vendor: mpich
-    versions: ["==4.3.2", ">=5.0.2"]
+    versions: ["<=4.0.2", "==4.3.2", ">=5.0.2"]
     tests:
       - 'advisory::alignment_hint'
     expect: flaky
     outcome: wrong
     workaround: Align inside a larger window.
     evidence:
-      failed: [4.3.2, 5.0.2 nolocal, 5.0.2 ofi]
-      passed: [4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               5.0.0, 5.0.1]
+      failed: ["4.0.2 system-ch3:sock", 4.3.2, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 5.0.0, 5.0.1]
       kind: limit
       rule: "12.2.2: it is a hint."
       reproducer: window::advisory::alignment_hint::flavor=allocate
@@ -1439,6 +1477,54 @@ quirks:
       workaround_tried: true
       reproducer: datatype::requests::call=rget::flavor=create::layout=resized
 
+  - id: openmpi-debian-job-of-one-rank-unnamed
+    summary: >-
+      With Debian's settings, a created or dynamic window cannot be made in a job of one rank.
+    vendor: openmpi
+    versions: "==4.1.4"
+    when: {banner: Debian, ranks: "1"}
+    tests:
+      - '.'
+    expect: flaky
+    outcome: error
+    message: 'MPI_Win_create'
+    workaround: Use MPI_Win_allocate.
+    links: ["https://github.com/open-mpi/ompi/issues/11391"]
+    evidence:
+      failed: [4.1.4 system]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
+               5.0.11 rdma]
+      kind: violation
+      rule: "12.2.1: any intra-communicator will do."
+      workaround_tried: true
+      reproducer: window::attributes::flavor=create::comm=self
+      ranks: 1
+      note: For the tests whose name does not say which windows they make.
+
+  - id: openmpi-debian-job-of-one-rank
+    summary: >-
+      With Debian's settings, a created or dynamic window cannot be made in a job of one rank.
+    vendor: openmpi
+    versions: "==4.1.4"
+    when: {banner: Debian, ranks: "1"}
+    tests:
+      - '::flavor=(create|dynamic)'
+    expect: skip
+    outcome: error
+    message: 'MPI_Win_create'
+    workaround: Use MPI_Win_allocate.
+    links: ["https://github.com/open-mpi/ompi/issues/11391"]
+    evidence:
+      failed: [4.1.4 system]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
+               5.0.11 rdma]
+      kind: violation
+      rule: "12.2.1: any intra-communicator will do."
+      workaround_tried: true
+      reproducer: window::attributes::flavor=create::comm=self
+      ranks: 1
+      note: A thousand tests would each end a launch, so they are skipped.
+
   - id: openmpi-debian-window-on-self
     summary: With Debian's settings, a created or dynamic window cannot be made on MPI_COMM_SELF.
     vendor: openmpi
@@ -1694,6 +1780,100 @@ quirks:
       reported_by: mpi4py's skip rules
 
   # MS-MPI
+
+  - id: msmpi-empty-shared-window
+    summary: A shared window in which every part is empty cannot be made.
+    vendor: msmpi
+    when: {ranks: "1"}
+    tests:
+      - '^window::(shared_query|shared_query_noncontig)::.*::size=first_empty$'
+      - '^window::shapes::flavor=shared::size=(empty|first_empty)::\w+='
+      - '^window::shared_query_proc_null::.*::size=(empty|first_empty)$'
+    expect: xfail
+    outcome: error
+    workaround: Give one rank a byte.
+    evidence:
+      failed: [10.1.12498.16]
+      kind: violation
+      rule: "12.2.3: a size of 0 is valid."
+      workaround_tried: true
+      reproducer: window::shared_query::flavor=shared::comm=self::size=first_empty
+      ranks: 1
+      note: Measured under Wine, at one rank.
+
+  - id: msmpi-flush-all-under-lock
+    summary: Under MPI_Win_lock, the flush_all calls return an error.
+    vendor: msmpi
+    tests:
+      - '^sync::flush_local_under_lock::.*::flush=flush_local_all::\w+='
+      - '^sync::flush_under_lock::.*::flush=flush_all$'
+    expect: xfail
+    outcome: error
+    workaround: Flush each target.
+    evidence:
+      failed: [10.1.12498.16]
+      kind: violation
+      rule: "12.5.4: they complete all operations of the window, under any kind of lock."
+      workaround_tried: true
+      reproducer: sync::flush_local_under_lock::flavor=create::flush=flush_local_all::mode=shared
+      ranks: 1
+      note: Measured under Wine, at one rank.
+
+  - id: msmpi-pair-ops
+    summary: >-
+      MPI_MAXLOC and MPI_MINLOC end the process, on every pair type of two different types.
+    vendor: msmpi
+    tests:
+      - '^atomic::pair_ops::flavor=create::op=(maxloc|minloc)::type=(double_int|float_int|short_int)$'
+      - '^atomic::request_pair_ops::.*::type=float_int$'
+      - '^atomic::ties::.*::type=(double_int|float_int|short_int)$'
+    expect: xfail
+    outcome: crash
+    workaround: Use MPI_2INT.
+    evidence:
+      failed: [10.1.12498.16]
+      kind: violation
+      rule: "6.9.4: they are defined on every pair type."
+      workaround_tried: true
+      reproducer: atomic::ties::op=maxloc::type=double_int
+      ranks: 1
+      note: Measured under Wine, at one rank.
+
+  - id: msmpi-count-ops
+    summary: Accumulates of MPI_COUNT give wrong values.
+    vendor: msmpi
+    tests:
+      - '^atomic::ops::.*::op=(band|bor|bxor|max|min|prod|sum)::type=count$'
+      - '^atomic::wide_factors::flavor=create::type=count$'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_INT64_T.
+    evidence:
+      failed: [10.1.12498.16]
+      kind: violation
+      rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
+      workaround_tried: true
+      reproducer: atomic::wide_factors::flavor=create::type=count
+      ranks: 1
+      note: Measured under Wine, at one rank.
+
+  - id: msmpi-resized-accumulate
+    summary: An accumulate with a resized datatype puts elements in the wrong places.
+    vendor: msmpi
+    tests:
+      - '^datatype::layouts::.*::layout=deeply_nested$'
+      - '^datatype::transpose::\w+='
+    expect: xfail
+    outcome: wrong
+    workaround: Use an indexed type.
+    evidence:
+      failed: [10.1.12498.16]
+      kind: violation
+      rule: "12.3.4: any derived datatype of one predefined type may describe either side."
+      workaround_tried: true
+      reproducer: datatype::transpose::flavor=create
+      ranks: 1
+      note: Measured under Wine, at one rank.
 
   - id: msmpi-attach-detach
     summary: Attaching memory to a dynamic window and detaching it fails.

@@ -29,8 +29,9 @@ launch:
       srun_args: [--mpi=pmix]
     - when: [root]
       args: [--allow-run-as-root]
+    # By default an oversubscribed job fills the first host's cores, whatever its slots.
     - when: [hosts]
-      args: [--host, "{slots}"]
+      args: [--host, "{slots}", --map-by, slot]
     - when: [ppn]
       unless: [hosts]
       args: [--map-by, "ppr:{ppn}:node"]

@@ -97,7 +97,7 @@ pub fn verify(args: VerifyArgs) -> Result<ExitCode> {
         .concat();
     let is_wanted =
         |id: &str| args.filters.is_empty() || args.filters.iter().any(|filter| id.contains(filter));
-    let (mut confirmed, mut unconfirmed): (usize, usize) = (0, 0);
+    let [mut confirmed, mut unconfirmed, mut unreachable]: [usize; 3] = [0; 3];
     interrupt::watch();
     for quirk in table
         .quirks()
@@ -106,7 +106,12 @@ pub fn verify(args: VerifyArgs) -> Result<ExitCode> {
     {
         let (mark, text, count): (&str, String, &mut usize) =
             match repro::verify::verify(quirk, &table, &tests, &given) {
-                Ok(lines) => ("ok", lines, &mut confirmed),
+                Ok(Some(lines)) => ("ok", lines, &mut confirmed),
+                Ok(None) => (
+                    "skip",
+                    "no affected release can be had here; name one with --with".to_owned(),
+                    &mut unreachable,
+                ),
                 Err(error) => ("FAILED", error.to_string(), &mut unconfirmed),
             };
         interrupt::check()?;
@@ -118,10 +123,10 @@ pub fn verify(args: VerifyArgs) -> Result<ExitCode> {
         ))?;
     }
     if confirmed + unconfirmed == 0 {
-        return Err(
-            Error::new("no measured quirk is selected").help("`fencepost quirks` lists them")
-        );
+        return Err(Error::new("no quirk could be checked").help("`fencepost quirks` lists them"));
     }
-    print(&format!("{confirmed} confirmed, {unconfirmed} not\n"))?;
+    print(&format!(
+        "{confirmed} confirmed, {unconfirmed} not, {unreachable} out of reach\n"
+    ))?;
     Ok(u8::from(unconfirmed > 0).into())
 }

@@ -155,14 +155,27 @@ pub fn proved_setup(target: &Target, options: &Options) -> Result<Setup> {
         options,
         facts: Facts::default(),
     };
+    let mut failure: Option<String> = None;
+    let mut keep = |_: usize, attempt: Attempt| {
+        failure = attempt.outcome.is_failure().then_some(attempt.message);
+        Flow::Go
+    };
     launches
-        .launch(&[0], false, &mut |_, _| Flow::Go)
+        .launch(&[0], false, &mut keep)
         .map_err(|error| match &job.provider {
             Some(provider) => error.help(format!(
                 "check that provider `{provider}` is on each host, with `fi_info -p '{provider}'`"
             )),
             None => error,
         })?;
+    // The settings that force a provider may leave RMA no way at all, which is not the MPI's fault.
+    if let (Some(provider), Some(failure)) = (&job.provider, failure) {
+        return Err(Error::new(format!(
+            "this MPI cannot make one put over provider `{provider}`"
+        ))
+        .note(failure)
+        .help("choose another provider, or pass the MPI's own settings with --mpi-env"));
+    }
     let Facts { hosts, output, .. } = launches.facts;
     if hosts.len() < job.placement().len() {
         return Err(Error::new(format!(

@@ -25,7 +25,7 @@ fn each_vendor_gets_hosts_and_variables_in_its_own_words() {
     );
     assert_eq!(
         line("openmpi", "5.0.3", &two_hosts()),
-        "mpiexec -np 3 --oversubscribe --host x:2,y:1 -x 'K=$(v)' 'a b'"
+        "mpiexec -np 3 --oversubscribe --host x:2,y:1 --map-by slot -x 'K=$(v)' 'a b'"
     );
     let windows = line("msmpi", "10.1", &two_hosts());
     assert!(

@@ -25,8 +25,13 @@ fn candidates<'a>(
         .chain(given.iter().cloned())
 }
 
-/// Returns a line on each of the two runs.
-pub fn verify(quirk: &Quirk, table: &Table, tests: &[Test], given: &[Member]) -> Result<String> {
+/// Returns a line on each of the two runs, or nothing if no affected release can be had here.
+pub fn verify(
+    quirk: &Quirk,
+    table: &Table,
+    tests: &[Test],
+    given: &[Member],
+) -> Result<Option<String>> {
     let name: &str =
         quirk.evidence.reproducer.as_deref().ok_or_else(|| {
             Error::new("it names no reproducer").help("add `evidence.reproducer`")
@@ -47,13 +52,10 @@ pub fn verify(quirk: &Quirk, table: &Table, tests: &[Test], given: &[Member]) ->
             .collect();
         Some((member, target, ids))
     };
-    let (member, target, _) = (candidates(quirk, &quirk.evidence.failed, given)
-        .filter_map(covering)
-        .find(|found| found.2.contains(&quirk.id)))
-    .ok_or_else(|| {
-        Error::new("no affected release can be had here")
-            .help("name an install that has it, as VENDOR@FOLDER")
-    })?;
+    let mut affected = candidates(quirk, &quirk.evidence.failed, given).filter_map(covering);
+    let Some((member, target, _)) = affected.find(|found| found.2.contains(&quirk.id)) else {
+        return Ok(None);
+    };
     let (executable, tries): (Executable, usize) = (
         Executable::build(&reproducer, &target)?,
         if quirk.expect == Expect::Xfail {
@@ -90,7 +92,7 @@ pub fn verify(quirk: &Quirk, table: &Table, tests: &[Test], given: &[Member]) ->
         };
         let trial: Trial = executable.run()?;
         match trial.passed {
-            Some(true) => return Ok(format!("{failed}\npasses on {member}")),
+            Some(true) => return Ok(Some(format!("{failed}\npasses on {member}"))),
             Some(false) if !test.case.advisory => {
                 return Err(Error::new(format!(
                     "its reproducer also fails on {member}: {}",
