@@ -35,7 +35,8 @@ quirks:
     workaround: Keep one attribute on a window.
     evidence:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.17.2 tcp 2-hosts, 2021.18.1, 2021.19.0,
+               2021.19.0 ofi]
       kind: violation
       rule: "7.7.2: setting a key that has a value deletes that value first."
       workaround_tried: true
@@ -58,7 +59,7 @@ quirks:
     evidence:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0]
       passed: [2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2,
-               2021.18.1, 2021.19.0]
+               2021.17.2 tcp 2-hosts, 2021.18.1, 2021.19.0]
       kind: violation
       rule: "12.2.6: it is 0 for a dynamic window."
       reproducer: window::attributes::flavor=dynamic::comm=self
@@ -66,6 +67,7 @@ quirks:
   - id: impi-dynamic-window-size-over-ofi
     summary: With shared memory off, MPI_WIN_SIZE of a dynamic window is -1.
     vendor: impi
+    versions: ">=2021.19.0"
     when: {env: {I_MPI_FABRICS: ofi}}
     tests:
       - '^window::attributes::flavor=dynamic::\w+='
@@ -78,7 +80,7 @@ quirks:
     evidence:
       failed: [2021.19.0 ofi]
       passed: [2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2,
-               2021.18.1, 2021.19.0]
+               2021.17.2 tcp 2-hosts, 2021.18.1, 2021.19.0]
       kind: violation
       rule: "12.2.6: it is 0 for a dynamic window."
       reproducer: window::attributes::flavor=dynamic::comm=self
@@ -96,7 +98,7 @@ quirks:
     evidence:
       failed: [2021.15.0]
       passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+               2021.16.2, 2021.17.2, 2021.17.2 tcp 2-hosts, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: "12.2.7: an MPI ignores the hints that it cannot use."
       workaround_tried: true
@@ -132,7 +134,8 @@ quirks:
     workaround: Free the communicator after the window.
     evidence:
       failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+               2021.15.0, 2021.16.2, 2021.17.2, 2021.17.2 tcp 2-hosts, 2021.18.1, 2021.19.0,
+               2021.19.0 ofi]
       kind: violation
       rule: "7.4.3: freeing a communicator only marks it, and what uses it goes on working."
       workaround_tried: true
@@ -150,7 +153,7 @@ quirks:
     workaround: Set I_MPI_COMPATIBILITY=mpi-4.1.
     links: ["https://github.com/mpi4py/mpi4py/issues/665"]
     evidence:
-      failed: [2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+      failed: [2021.16.2, 2021.17.2, 2021.17.2 tcp 2-hosts, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: "12.2.3: since 4.1 it answers for those windows, with size 0 if it must."
       workaround_tried: true
@@ -186,7 +189,8 @@ quirks:
     workaround: Do not free that handle.
     evidence:
       failed: [2021.11.0, 2021.13.1]
-      passed: [2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+      passed: [2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2, 2021.17.2 tcp 2-hosts, 2021.18.1,
+               2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: "9.3.5: a handle from MPI_Win_get_errhandler is the caller's to free."
       reproducer: window::errhandler_abort
@@ -263,7 +267,7 @@ quirks:
     outcome: wrong
     workaround: Use MPI_2INT or MPI_FLOAT_INT.
     evidence:
-      failed: [2021.19.0 ofi]
+      failed: [2021.17.2 tcp 2-hosts, 2021.19.0 ofi]
       kind: violation
       rule: "6.9.4: each pair type is a C struct, with its padding."
       workaround_tried: true
@@ -300,7 +304,7 @@ quirks:
     evidence:
       failed: [2021.17.2]
       passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.15.0, 2021.16.2, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
+               2021.15.0, 2021.16.2, 2021.17.2 tcp 2-hosts, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
@@ -367,6 +371,26 @@ quirks:
 
   # MPICH
 
+  - id: mpich-requests-over-tcp
+    summary: Over the tcp provider, an MPI_Rput or MPI_Rget with a derived datatype crashes.
+    vendor: mpich
+    versions: "==4.3.2"
+    when: {provider: tcp}
+    tests:
+      - '^(datatype::(requests|long)|rma::large_count)::call=r(put|get)::'
+    expect: flaky
+    outcome: crash
+    workaround: Use MPI_Put and MPI_Get.
+    evidence:
+      failed: [4.3.2 tcp 2-hosts]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      kind: violation
+      rule: "12.3.5: they take the same arguments as MPI_Put and MPI_Get."
+      workaround_tried: true
+      reproducer: datatype::requests::call=rput::flavor=create::layout=column
+      note: Measured between two hosts.
+
   - id: mpich-attribute-replaced-twice
     summary: >-
       When keys are set out of the order of their handles, setting one again adds a second
@@ -380,8 +404,8 @@ quirks:
     links: ["https://github.com/pmodels/mpich/pull/6935"]
     evidence:
       failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx",
-               4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
-               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+               4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal,
+               4.3.2 tcp 2-hosts, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "7.7.2: setting a key that has a value deletes that value first."
       workaround_tried: true
@@ -420,8 +444,8 @@ quirks:
     outcome: hang
     workaround: Put a barrier between epochs whose groups differ.
     evidence:
-      failed: [4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2,
-               5.0.2 nolocal, 5.0.2 ofi]
+      failed: [4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
+               5.0.2 ofi]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3]
       kind: violation
       rule: "12.5.2: each start matches the next post of each rank in its own group."
@@ -440,7 +464,8 @@ quirks:
     evidence:
       failed: [5.0.0, 5.0.1]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 4.3.2 tcp 2-hosts, 5.0.2,
+               5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
@@ -458,8 +483,8 @@ quirks:
     workaround: Do not free that handle.
     evidence:
       failed: [4.0.2]
-      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
-               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal,
+               4.3.2 tcp 2-hosts, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "9.3.5: a handle from MPI_Win_get_errhandler is the caller's to free."
       reproducer: window::errhandler_abort
@@ -479,7 +504,7 @@ quirks:
     evidence:
       failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
                5.0.0, 5.0.1, 5.0.2]
-      passed: ["4.0.2 system-ch4:ucx", 4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: ["4.0.2 system-ch4:ucx", 4.3.2 nolocal, 4.3.2 tcp 2-hosts, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
       workaround_tried: true
@@ -498,7 +523,7 @@ quirks:
     workaround: Use MPI_2INT.
     evidence:
       failed: [4.0.2, "4.0.2 system-ch3:sock"]
-      passed: [4.3.2, 4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: [4.3.2, 4.3.2 nolocal, 4.3.2 tcp 2-hosts, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
       workaround_tried: true
@@ -533,8 +558,8 @@ quirks:
     outcome: hang
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
-      failed: [4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2,
-               5.0.2 nolocal, 5.0.2 ofi]
+      failed: [4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
+               5.0.2 ofi]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, 4.0.3]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
@@ -555,8 +580,8 @@ quirks:
     evidence:
       failed: [4.3.2]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx",
-               4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2,
-               5.0.2 nolocal, 5.0.2 ofi]
+               4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2 nolocal, 4.3.2 tcp 2-hosts,
+               5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
@@ -579,8 +604,8 @@ quirks:
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
-               5.0.2 ofi]
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 4.3.2 tcp 2-hosts, 5.0.0, 5.0.1,
+               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
@@ -598,8 +623,8 @@ quirks:
     evidence:
       failed: [3.2.1]
       passed: [3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx", 4.0.3,
-               4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2,
-               5.0.2 nolocal, 5.0.2 ofi]
+               4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 4.3.2 tcp 2-hosts,
+               5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.3.5: any completion call takes such a request."
       workaround_tried: true
@@ -617,7 +642,7 @@ quirks:
     evidence:
       failed: [3.2.1, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3]
       passed: ["4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
-               4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+               4.3.2 nolocal, 4.3.2 tcp 2-hosts, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "11.6: a blocked call blocks only its own thread."
       reproducer: sync::threads::tickets::flavor=create
@@ -635,7 +660,8 @@ quirks:
     evidence:
       failed: [3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3]
       passed: [3.2.1, 3.3.2, "4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1,
-               4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+               4.3.2, 4.3.2 nolocal, 4.3.2 tcp 2-hosts, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
+               5.0.2 ofi]
       kind: violation
       rule: "12.3: a count of 0 is legal, and moves nothing."
       workaround_tried: true
@@ -689,6 +715,7 @@ quirks:
       Over OFI, the request of an MPI_Rget with a derived datatype completes before the data is
       there.
     vendor: mpich
+    versions: ">=5.0.2"
     when: {device: "ch4:ofi", env: {MPIR_CVAR_NOLOCAL: "1"}, ranks: ">1"}
     tests:
       - '^(datatype::(requests|long)|rma::large_count)::call=rget::'
@@ -752,8 +779,8 @@ quirks:
     workaround: Use MPI_ERRORS_ARE_FATAL.
     evidence:
       failed: ["4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx"]
-      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
-               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
+      passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal,
+               4.3.2 tcp 2-hosts, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "9.3: it is a predefined handler since MPI 4.0."
       workaround_tried: true
@@ -778,8 +805,8 @@ quirks:
     evidence:
       failed: ["4.0.2 system-ch4:ucx"]
       passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal,
-               5.0.2 ofi]
+               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 4.3.2 tcp 2-hosts, 5.0.0, 5.0.1,
+               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.3.1: the target address is the base plus the displacement."
       workaround_tried: true
@@ -878,7 +905,7 @@ quirks:
     outcome: hang
     workaround: Put a barrier between epochs whose groups differ.
     evidence:
-      failed: [4.0, 4.1, 4.1 nolocal]
+      failed: [4.0, 4.1]
       kind: violation
       rule: "12.5.2: each start matches the next post of each rank in its own group."
       workaround_tried: true
@@ -912,11 +939,31 @@ quirks:
     outcome: hang
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
-      failed: [4.0, 4.1, 4.1 nolocal]
+      failed: [4.0, 4.1]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
       reproducer: sync::lock_after_nocheck::flavor=allocate::first=lock_nocheck
+
+  - id: mvapich-nocheck-lock-on-self
+    summary: >-
+      After a rank has locked itself with MPI_MODE_NOCHECK and unlocked, its next exclusive lock
+      hangs.
+    vendor: mvapich
+    when: {ranks: "1"}
+    tests:
+      - '^sync::exclusive_lock_nocheck::\w+='
+    expect: xfail
+    outcome: hang
+    workaround: Leave out MPI_MODE_NOCHECK.
+    evidence:
+      failed: [4.1]
+      passed: [4.0, 4.1 nolocal]
+      kind: violation
+      rule: "12.5.5: an assertion that is true never changes what a program does."
+      workaround_tried: true
+      reproducer: sync::exclusive_lock_nocheck::flavor=create
+      ranks: 1
 
   - id: mvapich-rget-completes-early-remote
     summary: >-
@@ -971,6 +1018,23 @@ quirks:
         to reading.
       reproducer: window::advisory::alignment::flavor=allocate::size=24
 
+  - id: mvapich-alignment-hint-ignored
+    summary: The base does not have the alignment that mpi_minimum_memory_alignment asks for.
+    vendor: mvapich
+    versions: ">=4.1.0"
+    tests:
+      - 'advisory::alignment_hint'
+    expect: flaky
+    outcome: wrong
+    workaround: Align inside a larger window.
+    evidence:
+      failed: [4.1]
+      passed: [4.0]
+      kind: limit
+      rule: "12.2.2: it is a hint."
+      reproducer: window::advisory::alignment_hint::flavor=allocate
+      ranks: 1
+
   - id: mvapich-empty-part-is-null
     summary: The base of an empty rank's part of a shared window is null.
     vendor: mvapich
@@ -987,6 +1051,27 @@ quirks:
       reproducer: window::advisory::empty_part_has_address::flavor=shared
 
   # Open MPI
+
+  - id: openmpi-windows-made-at-once
+    summary: >-
+      When two groups each make a window at the same time, an error, wrong data, a crash or a hang
+      can follow.
+    vendor: openmpi
+    versions: ">=4.1.0, <4.2.0"
+    when: {ranks: ">3"}
+    tests:
+      - '::comm=(pairs|parity)'
+    expect: flaky
+    outcome: [wrong, error, crash, hang]
+    workaround: Let the groups make their windows in turn.
+    links: ["https://github.com/open-mpi/ompi/issues/9492"]
+    evidence:
+      failed: [4.1.4, 4.1.6]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
+      kind: violation
+      rule: "12.2: windows on disjoint communicators are independent."
+      reproducer: rma::communicators::flavor=create::comm=pairs::sync=pscw
+      ranks: 4
 
   - id: openmpi-padded-pairs
     summary: >-
@@ -1442,7 +1527,7 @@ quirks:
       On created and dynamic windows, a local flush or a request-based fetch hangs while a lock is
       still being taken.
     vendor: openmpi
-    versions: "<4.1.0"
+    versions: ["<=3.1.4", "==4.0.5"]
     when: {ranks: ">1"}
     tests:
       - '^rma::calls::flavor=(create|dynamic)::sync=flush_local$'

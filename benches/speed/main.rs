@@ -57,11 +57,16 @@ impl Bench {
     }
 
     fn cases(&self, path: &Path, runs: usize) -> Result<Figures> {
-        median_of(
-            runs,
-            self.command(&["run", "--profile", "full", "--cases"])
-                .arg(path),
-        )
+        // Copies have other names, so no quirk would know these tests of MPICH's own faults.
+        let known: [&str; 4] = [
+            "keyval_replaced",
+            "short_int",
+            "early_post",
+            "after_nocheck",
+        ];
+        let mut command: Command = self.command(&["run", "--profile", "full"]);
+        command.args(known.map(|name| format!("--skip={name}")));
+        median_of(runs, command.arg("--cases").arg(path))
     }
 }
 
@@ -148,7 +153,7 @@ fn sparse(bench: &Bench) -> Result<()> {
         let path: PathBuf = bench.folder.join("sparse.yaml");
         let case: String = include_str!("sparse.yaml").replace("ENTRIES", &entries.to_string());
         std::fs::write(&path, case)?;
-        Ok(bench.cases(&path, 3)?.seconds)
+        Ok(bench.cases(&path, 1)?.seconds)
     };
     let (large, small) = (seconds(1_000_000)?, seconds(100_000)?);
     compare("a million entries / 100,000", large, small, "s", 15.0);

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 use tempfile::TempDir;
 
-/// A reproducer ends itself well before this.
+/// A short reproducer ends itself well before this.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Executable<'a> {

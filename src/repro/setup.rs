@@ -10,7 +10,8 @@ use crate::wire::types::Type;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-const TIME_LIMIT: u32 = 20;
+/// A program has hung after this many seconds, and one more for each so many instructions.
+const TIME_LIMIT: (usize, usize) = (5, 200);
 
 pub fn datatype_name(datatype: TypeRef) -> String {
     match datatype {
@@ -235,6 +236,7 @@ pub fn main(program: &Program) -> String {
         }
         false => "MPI_Init(&argc, &argv);",
     };
+    let seconds: usize = TIME_LIMIT.0 + program.ranks[0].instructions.len() / TIME_LIMIT.1;
     let calls: String = (0..ranks)
         .map(|rank| format!("    if (rank == {rank}) rank_{rank}();\n"))
         .collect();
@@ -246,7 +248,7 @@ pub fn main(program: &Program) -> String {
     };
     format!(
         "int main(int argc, char **argv)\n{{\n    int size;\n    {start}\n    MPI_Comm_rank(MPI_COMM_WORLD, &rank);\n    MPI_Comm_size(MPI_COMM_WORLD, &size);\n    \
-         if (size != {ranks}) cannot_run(\"it needs -n {ranks}\");\n#ifndef _WIN32\n    alarm({TIME_LIMIT}); /* A hang is a failure too. */\n#endif\n{calls}    {end}\n    return 0;\n}}\n"
+         if (size != {ranks}) cannot_run(\"it needs -n {ranks}\");\n#ifndef _WIN32\n    alarm({seconds}); /* A hang is a failure too. */\n#endif\n{calls}    {end}\n    return 0;\n}}\n"
     )
 }
 

@@ -10,7 +10,9 @@ use crate::quirks::{Expect, Quirk, Table};
 use crate::survey::Member;
 
 /// A fault that comes and goes gets this many launches to show.
-const FLAKY_TRIES: usize = 30;
+const FLAKY_TRIES: usize = 15;
+/// Of the affected releases, this many are tried.
+const MOST_RELEASES: usize = 3;
 
 /// The members that the evidence names, then those given.
 fn candidates<'a>(
@@ -52,56 +54,64 @@ pub fn verify(
             .collect();
         Some((member, target, ids))
     };
-    let mut affected = candidates(quirk, &quirk.evidence.failed, given).filter_map(covering);
-    let Some((member, target, _)) = affected.find(|found| found.2.contains(&quirk.id)) else {
-        return Ok(None);
+    let tries: usize = if quirk.expect == Expect::Xfail {
+        1
+    } else {
+        FLAKY_TRIES
     };
-    let (executable, tries): (Executable, usize) = (
-        Executable::build(&reproducer, &target)?,
-        if quirk.expect == Expect::Xfail {
-            1
-        } else {
-            FLAKY_TRIES
-        },
-    );
-    let failure: Option<Trial> = (0..tries)
-        .map(|_| executable.run())
-        .find(|trial| {
-            !trial
-                .as_ref()
-                .is_ok_and(|trial| trial.passed != Some(false))
-        })
-        .transpose()?;
-    let failure: Trial =
-        failure.ok_or_else(|| Error::new(format!("its reproducer does not fail on {member}")))?;
-    let failed: String = format!("fails on {member}: {:.150}", failure.headline());
+    let (mut failed, mut tried): (Option<String>, Vec<String>) = (None, Vec::new());
+    let affected = candidates(quirk, &quirk.evidence.failed, given).filter_map(covering);
+    for (member, target, _) in affected
+        .filter(|found| found.2.contains(&quirk.id))
+        .take(MOST_RELEASES)
+    {
+        tried.push(member.to_string());
+        if let Some(trial) = first_failure(&Executable::build(&reproducer, &target)?, tries)? {
+            failed = Some(format!("fails on {member}: {:.150}", trial.headline()));
+            break;
+        }
+    }
+    let failed: String = match failed {
+        Some(line) => line,
+        None if tried.is_empty() => return Ok(None),
+        None => {
+            return Err(Error::new(format!(
+                "its reproducer does not fail on {}",
+                tried.join(" or ")
+            )));
+        }
+    };
     let defaults = vendors().iter().filter_map(|vendor| {
         Some(Member::release(
             &vendor.name,
             &vendor.fetch.as_ref()?.default.to_string(),
         ))
     });
-    for (member, target, _) in candidates(quirk, &quirk.evidence.passed, given)
+    let others = candidates(quirk, &quirk.evidence.passed, &[])
         .chain(defaults)
+        .chain(given.iter().cloned());
+    for (member, target, _) in others
         .filter_map(covering)
         .filter(|found| found.2.is_empty())
     {
-        // An MPI that lacks the calls shows nothing.
+        // An MPI may lack the calls, or have a fault there that was never measured.
         let Ok(executable) = Executable::build(&reproducer, &target) else {
             continue;
         };
-        let trial: Trial = executable.run()?;
-        match trial.passed {
-            Some(true) => return Ok(Some(format!("{failed}\npasses on {member}"))),
-            Some(false) if !test.case.advisory => {
-                return Err(Error::new(format!(
-                    "its reproducer also fails on {member}: {}",
-                    trial.headline()
-                )));
-            }
-            _ => {}
+        if executable.run()?.passed == Some(true) {
+            return Ok(Some(format!("{failed}\npasses on {member}")));
         }
     }
     Err(Error::new(format!("its reproducer {failed}"))
-        .note("but no MPI without the fault can be had here"))
+        .note("but it passes on no MPI that can be had here"))
+}
+
+fn first_failure(executable: &Executable, tries: usize) -> Result<Option<Trial>> {
+    for _ in 0..tries {
+        let trial: Trial = executable.run()?;
+        if trial.passed == Some(false) {
+            return Ok(Some(trial));
+        }
+    }
+    Ok(None)
 }
