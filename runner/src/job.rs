@@ -57,21 +57,16 @@ fn read_frame<T: DeserializeOwned>(file: &mut File) -> io::Result<T> {
     postcard::from_bytes(&bytes).map_err(io::Error::other)
 }
 
-/// Most tests see just what the model foresaw, and then its digest says all.
-fn abridge(log: &mut Vec<u8>, foreseen: Digest) {
-    let (mut digest, mut rest): (Digest, &[u8]) = (Digest::default(), log);
-    while let Some((prefix, after)) = rest.split_first_chunk::<PREFIX>() {
+/// Adds the observations in `log` to a digest.
+pub fn absorb(digest: &mut Digest, mut log: &[u8]) {
+    while let Some((prefix, after)) = log.split_first_chunk::<PREFIX>() {
         let (frame, after) = after.split_at(u32::from_le_bytes(*prefix) as usize);
         match postcard::from_bytes(frame) {
             Ok(Record::Bytes(bytes)) => digest.add_bytes(bytes),
             Ok(Record::Answer(answer)) => digest.add_answer(&answer),
-            _ => return,
+            _ => unreachable!("a test logs only observations"),
         }
-        rest = after;
-    }
-    if digest == foreseen {
-        log.clear();
-        push_frame(log, &Record::Matched(digest));
+        log = after;
     }
 }
 
@@ -149,8 +144,12 @@ impl Rank {
             let mut machine: Machine = Machine::new(&self.world, self.report, team, program);
             lack = machine.set_up(header, &mut self.models)?;
             if lack.is_none() {
-                machine.run(&mut self.log)?;
-                abridge(&mut self.log, header.digests[self.world.rank]);
+                let digest: Digest = machine.run(&mut self.log)?;
+                // Most tests see just what the model foresaw, and then the digest says all.
+                if digest == header.digests[self.world.rank] {
+                    self.log.clear();
+                    push_frame(&mut self.log, &Record::Matched(digest));
+                }
             }
             self.report.move_to(position::CLEANING_UP);
             if lack.is_some() || !header.misuses {

@@ -28,7 +28,7 @@ const START_LIMIT: Duration = Duration::from_secs(60);
 /// With no time-out given, a test hangs once no rank has got any further for this long.
 const STALL_LIMIT: Duration = Duration::from_secs(10);
 /// The same, where a quirk expects the hang.
-const HASTY_LIMIT: Duration = Duration::from_secs(1);
+const HASTY_LIMIT: Duration = Duration::from_millis(500);
 
 /// What one launch is to run.
 pub struct Batch<'a> {

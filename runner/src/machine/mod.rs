@@ -14,10 +14,11 @@ mod synchronize;
 
 pub use setup::Models;
 
+use crate::job::absorb;
 use crate::report::Report;
 use crate::sys::{self, MPI_Comm, MPI_Datatype, MPI_Request, Result, call};
 use crate::wire::instruction::{Instruction, PROC_NULL, RankProgram, WindowId};
-use crate::wire::observation::Answer;
+use crate::wire::observation::{Answer, Digest};
 use crate::wire::pattern;
 use crate::wire::protocol::{Record, push_frame};
 use crate::world::World;
@@ -73,8 +74,12 @@ fn numbers(numbers: &[i64]) -> Answer {
 }
 
 impl Machine<'_> {
-    pub fn run(&self, log: &mut Vec<u8>) -> Result<()> {
-        self.run_range(0..self.program.instructions.len(), log, true)
+    /// Returns the digest of all observations, also of those that have left `log`.
+    pub fn run(&self, log: &mut Vec<u8>) -> Result<Digest> {
+        let mut digest: Digest = Digest::default();
+        self.run_range(0..self.program.instructions.len(), log, Some(&mut digest))?;
+        absorb(&mut digest, log);
+        Ok(digest)
     }
 
     #[inline]
@@ -82,8 +87,13 @@ impl Machine<'_> {
         locked(&self.windows[usize::from(window)])
     }
 
-    /// Only the main thread may write its records early, because their order counts.
-    fn run_range(&self, range: Range<usize>, log: &mut Vec<u8>, is_main: bool) -> Result<()> {
+    /// Only the main thread has the digest, and may write its records early, because their order counts.
+    fn run_range(
+        &self,
+        range: Range<usize>,
+        log: &mut Vec<u8>,
+        mut digest: Option<&mut Digest>,
+    ) -> Result<()> {
         let mut index: usize = range.start;
         while index < range.end {
             self.report.move_to(index as u32);
@@ -100,7 +110,8 @@ impl Machine<'_> {
                     }
                 }
             }
-            if is_main && log.len() > LOG_LIMIT {
+            if let Some(digest) = digest.as_deref_mut().filter(|_| log.len() > LOG_LIMIT) {
+                absorb(digest, log);
                 self.report.flush(log);
             }
             index += 1;
@@ -121,7 +132,7 @@ impl Machine<'_> {
                 scope.spawn(move || {
                     together.wait();
                     // The other threads may never return.
-                    if let Err(error) = self.run_range(range, log, false) {
+                    if let Err(error) = self.run_range(range, log, None) {
                         crate::job::give_up(self.report, *error);
                     }
                 });
