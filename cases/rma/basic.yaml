@@ -133,6 +133,8 @@
           do:
             - $call: {to: next, at: apart, count: 3}
         - fetch_and_op: {to: next, at: apart, op: sum}
+    # A post that comes early has a case of its own.
+    - barrier
     # One origin and one target, so that a mix-up of ranks cannot cancel out.
     - epoch: $sync
       do:
