@@ -102,7 +102,9 @@
       medium: {contiguous: {count: 600}}
       long: {contiguous: {count: 8300}}
       strided: {vector: {count: 20, block: 2, stride: 3}}
-  quick: [{flavor: create, call: accumulate}, {flavor: create, shape: [medium, strided]}]
+  quick:
+    - {flavor: [create, allocate], call: accumulate}
+    - {flavor: create, shape: [medium, strided]}
   window: {flavor: $flavor, type: uint64}
   steps:
     - epoch: lock_all

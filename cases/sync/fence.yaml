@@ -167,9 +167,13 @@
     flavor: [create, dynamic]
     late: *either
     sync: [fence, pscw]
-  window: *window
+  windows: {main: *window, other: {flavor: create}}
   steps:
+    - {window: other, lock_all: {}}
     - {by: $late, pause: 500}
+    # Some MPIs serve a call that comes early only while the target is inside MPI.
+    - {by: $late, window: other, repeat: 3, do: [get: {from: next}, flush: next]}
+    - {window: other, unlock_all: {}}
     - store: {count: 8}
     - epoch: $sync
       do:
