@@ -117,6 +117,23 @@
                 - $call: {to: 0, op: sum, layout: $shape}
                 - flush: 0
 
+# A long run of a basic type may take another path than one copy of a derived type.
+- name: atomic::contended_runs
+  spec: 12.7.1
+  matrix:
+    flavor: [create, allocate]
+  window: {flavor: $flavor, type: uint64, count: 600}
+  steps:
+    - epoch: lock_all
+      do:
+        - repeat: 4
+          do:
+            - barrier
+            - repeat: 3
+              do:
+                - accumulate: {to: 0, op: sum, count: 600}
+                - flush: 0
+
 # An update of one element must not write back its neighbours in the same word.
 - name: atomic::neighbours
   spec: 12.7.1

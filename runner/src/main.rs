@@ -10,6 +10,7 @@ mod watchdog;
 mod world;
 // The harness uses the rest of it.
 #[allow(dead_code)]
+#[allow(clippy::enum_variant_names, reason = "`Op::NoOp` is MPI_NO_OP")]
 mod wire;
 
 use std::ffi::{CStr, OsString, c_int};
