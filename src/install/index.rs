@@ -151,6 +151,8 @@ fn pip_releases(listing: &str) -> BTreeSet<Release> {
         .lines()
         .filter_map(|line| line.strip_prefix("Available versions:"))
         .flat_map(|versions| versions.split(','))
+        // It only reserves the name.
+        .filter(|version| version.trim() != "0.0.0")
         .filter_map(|version| Release::parse(version).ok())
         .collect()
 }
@@ -182,7 +184,7 @@ mod tests {
 
     #[test]
     fn each_clients_listing_is_read() {
-        let pip = "mpich (5.0.10)\nAvailable versions: 5.0.10, 5.0.9\n";
+        let pip = "mpich (5.0.10)\nAvailable versions: 5.0.10, 5.0.9, 0.0.0\n";
         assert_eq!(texts(pip_releases(pip)), ["5.0.9", "5.0.10"]);
         let builds =
             r#"[{"version": "4.1", "build": "h1_0"}, {"version": "3.3", "build": "external_0"}]"#;
