@@ -23,6 +23,7 @@ mod words;
 
 pub use header::Case;
 pub use loose::{from_json, measure_layout};
+pub use reader::CALLS;
 
 use self::header::RankNeed;
 use self::substitute::Substitution;

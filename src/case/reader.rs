@@ -16,6 +16,9 @@ const MAX_THREADS: usize = 16;
 const MAX_DEPTH: usize = 64;
 const BESIDE: [&str; 4] = ["by", "window", "fails", "do"];
 
+/// The words that move data.
+pub const CALLS: &[&str] = WORDS.split_at(10).0;
+
 const WORDS: [&str; 58] = [
     "put",
     "get",

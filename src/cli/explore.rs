@@ -75,10 +75,9 @@ fn summary(explorer: &Explorer, since: Instant) -> String {
         known,
         ..
     } = &explorer.tally;
-    let counts: [(u64, &str); 4] = [
+    let counts: [(u64, &str); 3] = [
         (*unsupported, "needed what this MPI lacks"),
         (*passed_over, "would only have shown a known failure again"),
-        (*unconfirmed, "failed once, and not when run alone"),
         (*refused, "were refused by the model"),
     ];
     let mut text: String = known
@@ -91,6 +90,9 @@ fn summary(explorer: &Explorer, since: Instant) -> String {
             .filter(|count| count.0 > 0)
             .map(|(count, what)| format!("{count:>8} {what}\n")),
     );
+    text.extend(unconfirmed.iter().map(|(number, headline)| {
+        format!("program {number} failed once, and not when run alone: {headline:.200}\n")
+    }));
     text + &format!(
         "{}; {checks} values checked, {} combinations of features\n",
         progress(explorer, since),

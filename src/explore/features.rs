@@ -1,26 +1,15 @@
 //! What a case uses, in the words that test names use.
 
+use crate::case::{CALLS, measure_layout};
+use rustc_hash::FxHashSet;
 use serde_json::Value;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 /// Such as `call=put` and `type=int8`.
 pub type Features = BTreeSet<String>;
 
-const CALLS: [&str; 10] = [
-    "put",
-    "get",
-    "accumulate",
-    "get_accumulate",
-    "fetch_and_op",
-    "compare_and_swap",
-    "rput",
-    "rget",
-    "raccumulate",
-    "rget_accumulate",
-];
-
 /// For each call, its features with those of its window and its epoch; and last, all other steps.
-pub fn of_calls(case: &Value) -> Vec<Features> {
+fn of_calls(case: &Value) -> Vec<Features> {
     let (mut calls, mut rest): (Vec<Features>, Features) = (Vec::new(), Features::new());
     collect(case, &case["steps"], None, &mut calls, &mut rest);
     let windows = case["windows"]
@@ -113,7 +102,10 @@ fn collect(
                 .filter(|&flag| keys.get(flag).is_some())
                 .map(|flag| format!("with={flag}")),
         );
-        features.extend(match keys["count"].as_i64().unwrap_or(1) {
+        let each: usize = (keys.get("layout"))
+            .and_then(|layout| measure_layout(layout, 1).ok())
+            .map_or(1, |(_, elements)| elements);
+        features.extend(match keys["count"].as_i64().unwrap_or(1) * each as i64 {
             0 => Some("size=zero".to_owned()),
             1..256 => None,
             _ => Some("size=long".to_owned()),
@@ -124,11 +116,28 @@ fn collect(
 
 /// The triples of features that some call has had.
 #[derive(Default)]
-pub struct Tried(HashSet<u64>);
+pub struct Tried(FxHashSet<u64>);
 
-fn triples(case: &Value) -> Vec<u64> {
+pub struct Candidate {
+    pub case: Value,
+    pub features: Features,
+    triples: Vec<u64>,
+}
+
+impl Candidate {
+    pub fn new(case: Value) -> Self {
+        let calls: Vec<Features> = of_calls(&case);
+        Self {
+            triples: triples(&calls[..calls.len() - 1]),
+            features: calls.into_iter().flatten().collect(),
+            case,
+        }
+    }
+}
+
+fn triples(calls: &[Features]) -> Vec<u64> {
     let mut all: Vec<u64> = Vec::new();
-    for features in of_calls(case).into_iter().rev().skip(1) {
+    for features in calls {
         let hashes: Vec<u64> = features
             .iter()
             .map(|feature| xxhash_rust::xxh3::xxh3_64(feature.as_bytes()))
@@ -152,20 +161,15 @@ impl Tried {
     }
 
     /// Takes the case with the larger share of new triples.
-    pub fn choose(&mut self, cases: [Value; 2]) -> Value {
-        let [(one, own), (other, theirs)] = cases.map(|case| (triples(&case), case));
-        let new = |triples: &[u64]| {
-            triples
-                .iter()
+    pub fn choose(&mut self, [one, other]: [Candidate; 2]) -> Candidate {
+        let new = |candidate: &Candidate| {
+            (candidate.triples.iter())
                 .filter(|triple| !self.0.contains(triple))
                 .count()
         };
-        let (triples, case) = if new(&other) * one.len() > new(&one) * other.len() {
-            (other, theirs)
-        } else {
-            (one, own)
-        };
-        self.0.extend(triples);
-        case
+        let is_other: bool = new(&other) * one.triples.len() > new(&one) * other.triples.len();
+        let chosen: Candidate = if is_other { other } else { one };
+        self.0.extend(&chosen.triples);
+        chosen
     }
 }

@@ -1,10 +1,11 @@
 //! A failure that was shrunk, and the folder that tells of it.
 
 use super::features::{self, Features};
-use super::{Symptom, shrink};
+use super::shrink;
+use super::trial::{self, Symptom};
 use crate::case::{self, Test};
 use crate::error::Result;
-use crate::harness::{Attempt, Target};
+use crate::harness::{Attempt, Options, Target};
 use crate::quirks::{Release, Version};
 use crate::repro;
 use crate::results::{to_json, write_atomically};
@@ -84,6 +85,10 @@ pub fn yaml(case: &Value) -> String {
 impl Finding {
     pub fn steps(&self) -> usize {
         shrink::steps(&self.case["steps"])
+    }
+
+    pub fn fails_on(&self, target: &Target, options: &Options, tries: usize) -> Result<bool> {
+        Ok(trial::failure(&self.case, tries, target, options)?.is_some())
     }
 
     pub fn write(&self, parent: &Path, seed: u64, target: &Target) -> Result<PathBuf> {

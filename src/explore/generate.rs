@@ -3,24 +3,17 @@
 //! A program is a row of scenes with barriers between them. Within an epoch, each call gets bytes
 //! of its own, unless it is meant to contend; and all accumulates of a window share one op.
 
+mod passive;
 mod scenes;
+mod windows;
 
-use super::layouts::layout;
+use super::layouts::placed;
 use super::random::Random;
 use crate::case::measure_layout;
 use crate::wire::types::{Family, Op, Type};
 use serde_json::{Map, Value, json};
+use std::ops::Range;
 
-const COMMON_TYPES: [Type; 8] = [
-    Type::Int32,
-    Type::Int64,
-    Type::Uint8,
-    Type::Uint32,
-    Type::Uint64,
-    Type::Double,
-    Type::Float,
-    Type::Int16,
-];
 /// Few programs have a message near a power of two up to this many bytes, so that most are quick.
 const LONGEST_MESSAGE: u32 = 22;
 
@@ -35,16 +28,34 @@ struct Window {
     end: i64,
     /// Its ranks are the test's, in the same order.
     is_plain: bool,
+    /// It is dynamic, and has only the places of the scene attached.
+    attaches: bool,
+    /// Those of the scene, each with the gap before it.
+    places: Vec<Range<i64>>,
+}
+
+/// What the hints of all windows say that the program does without.
+#[derive(Clone, Copy, PartialEq)]
+enum Promise {
+    None,
+    NoLocks,
+    NoOrder,
 }
 
 struct Generator<'a> {
     random: &'a mut Random,
     ranks: i64,
+    promise: Promise,
     windows: Vec<Window>,
 }
 
 pub fn case(random: &mut Random, ranks: usize) -> Value {
     let mut generator: Generator = Generator {
+        promise: match random.between(0, 15) {
+            0 => Promise::NoLocks,
+            1 => Promise::NoOrder,
+            _ => Promise::None,
+        },
         random,
         ranks: ranks as i64,
         windows: Vec::new(),
@@ -54,12 +65,15 @@ pub fn case(random: &mut Random, ranks: usize) -> Value {
     }
     let mut steps: Vec<Value> = Vec::new();
     for _ in 0..generator.random.between(1, 4) {
-        generator
-            .windows
-            .iter_mut()
-            .for_each(|window| window.cursor = 0);
-        steps.append(&mut generator.scene());
-        steps.push("barrier".into());
+        for window in &mut generator.windows {
+            (window.cursor, window.places) = (0, Vec::new());
+        }
+        let mut scene: Vec<Value> = generator.scene();
+        scene.push("barrier".into());
+        for window in 0..generator.windows.len() {
+            generator.attach_around(window, &mut scene);
+        }
+        steps.append(&mut scene);
     }
     let mut windows: Map<String, Value> = Map::new();
     for Window {
@@ -79,71 +93,22 @@ pub fn case(random: &mut Random, ranks: usize) -> Value {
 }
 
 impl Generator<'_> {
-    fn add_window(&mut self, number: usize) {
-        let random: &mut Random = self.random;
-        let portable: Vec<Type> = Type::ALL
-            .iter()
-            .copied()
-            .filter(|&element| element < Type::CxxBool)
-            .collect();
-        let element: Type = if random.one_in(2) {
-            random.pick(&COMMON_TYPES)
-        } else {
-            random.pick(&portable)
-        };
-        let ops: Vec<Op> = Op::ALL
-            .iter()
-            .copied()
-            .filter(|op| op.takes(element) && *op != Op::NoOp)
-            .collect();
-        let op: Op = if Op::Sum.takes(element) && random.one_in(3) {
-            Op::Sum
-        } else {
-            random.pick(&ops)
-        };
-        let flavor: &str = random.pick(&["create", "allocate", "shared", "dynamic"]);
-        let (mut keys, mut grain): (Value, i64) =
-            (json!({"flavor": flavor, "type": element.name()}), 1);
-        let is_plain: bool = !random.one_in(4);
-        if !is_plain {
-            keys["comm"] = random
-                .pick(&["self", "dup", "reversed", "rotated", "pairs", "parity"])
-                .into();
-        }
-        if flavor != "dynamic" && random.one_in(3) {
-            let extent: i64 = element.extent() as i64;
-            grain = random.pick(&[1, 2, 3]);
-            keys["disp_unit"] = (0..random.between(1, 3))
-                .map(|_| random.pick(&[1, extent, grain * extent]))
-                .collect();
-        }
-        match random.between(0, 11) {
-            0 | 1 => keys["pad"] = false.into(),
-            2 if matches!(flavor, "create" | "dynamic") => {
-                keys["offset"] = random.between(1, 3).into()
-            }
-            3 if flavor == "shared" => keys["info"] = json!({"alloc_shared_noncontig": "true"}),
-            4 if flavor != "dynamic" => keys["large"] = true.into(),
-            _ => {}
-        }
-        self.windows.push(Window {
-            name: format!("w{number}"),
-            keys,
-            element,
-            op,
-            grain,
-            cursor: 0,
-            end: 0,
-            is_plain,
-        });
-    }
-
     fn any_window(&mut self) -> usize {
         self.random.between(0, self.windows.len() as i64 - 1) as usize
     }
 
     fn on(&self, window: usize, word: &str, value: Value) -> Value {
         json!({"window": self.windows[window].name, word: value})
+    }
+
+    fn all_on<'w>(
+        &self,
+        window: usize,
+        steps: impl IntoIterator<Item = (&'w str, Value)>,
+    ) -> Vec<Value> {
+        (steps.into_iter())
+            .map(|(word, value)| self.on(window, word, value))
+            .collect()
     }
 
     /// Room for this many elements that no other call of the scene has.
@@ -155,6 +120,7 @@ impl Generator<'_> {
         };
         let window: &mut Window = &mut self.windows[window];
         let at: i64 = (window.cursor + far + window.grain - 1) / window.grain * window.grain;
+        window.places.push(window.cursor..at + len);
         window.cursor = at + len;
         window.end = window.end.max(window.cursor);
         at
@@ -182,20 +148,20 @@ impl Generator<'_> {
 
     /// The keys of a call, but for its target, on bytes of its own.
     fn keys(&mut self, window: usize, call: &str) -> Value {
-        let (mut keys, mut len): (Value, i64) = (json!({}), 1);
+        let (mut keys, mut span): (Value, Range<i64>) = (json!({}), 0..1);
         if !matches!(call, "fetch_and_op" | "compare_and_swap") {
             let (mut count, mut elements): (i64, i64) = (self.count(window), 0);
-            len = count;
+            span = 0..count;
             if self.random.one_in(3) {
-                let (shape, _) = layout(self.random, 3);
+                let shape: Value = placed(self.random, 3);
                 count = if self.random.one_in(30) {
                     count.min(40)
                 } else {
                     self.random.between(1, 3)
                 };
-                let (span, held) =
+                let (covered, held) =
                     measure_layout(&shape, count).expect("generated layouts are valid");
-                (len, elements, keys["layout"]) = (span.end, held as i64, shape);
+                (span, elements, keys["layout"]) = (covered, held as i64, shape);
             }
             let sides: &[&str] = if call.ends_with("get_accumulate") {
                 &["origin_layout", "result_layout"]
@@ -203,14 +169,14 @@ impl Generator<'_> {
                 &["origin_layout"]
             };
             for &side in sides {
-                let ((shape, _), wanted) = (layout(self.random, 2), self.random.one_in(3));
+                if !self.random.one_in(3) {
+                    continue;
+                }
+                let shape: Value = placed(self.random, 2);
                 let each: i64 = measure_layout(&shape, 1)
                     .expect("generated layouts are valid")
                     .1 as i64;
-                if wanted
-                    && count < 5000
-                    && elements.max(count * i64::from(elements == 0)) % each == 0
-                {
+                if count < 5000 && elements.max(count * i64::from(elements == 0)) % each == 0 {
                     keys[side] = shape;
                 }
             }
@@ -238,7 +204,13 @@ impl Generator<'_> {
             .name()
             .into();
         }
-        keys["at"] = self.place(window, len).into();
+        let is_bare: bool = keys.get("origin_layout").is_none() && keys.get("origin_at").is_none();
+        if keys["op"] == Op::NoOp.name() && is_bare && self.random.one_in(2) {
+            keys["data"] = Value::Null;
+        }
+        let grain: i64 = self.windows[window].grain;
+        let before: i64 = ((-span.start).max(0) + grain - 1) / grain * grain;
+        keys["at"] = (self.place(window, before + span.end.max(1)) + before).into();
         keys
     }
 

@@ -3,8 +3,20 @@
 use super::random::Random;
 use serde_json::{Value, json};
 
+/// A layout whose data may start before 0, or after it.
+pub fn placed(random: &mut Random, depth: i64) -> Value {
+    let (of, extent): (Value, i64) = layout(random, depth);
+    match random.between(0, 11) {
+        0 => json!({"hindexed": {"at": [random.between(-5, 5)], "block": [1], "of": of}}),
+        1 => {
+            json!({"hvector": {"count": 2, "block": 1, "stride": -extent - random.between(0, 2), "of": of}})
+        }
+        _ => of,
+    }
+}
+
 /// A layout, and its extent in elements. Its data lies within that extent, from 0 on.
-pub fn layout(random: &mut Random, depth: i64) -> (Value, i64) {
+fn layout(random: &mut Random, depth: i64) -> (Value, i64) {
     let (of, unit): (Option<Value>, i64) = match depth > 1 && random.one_in(2) {
         true => {
             let (inner, extent): (Value, i64) = layout(random, depth - 1);

@@ -8,88 +8,30 @@ mod random;
 mod shrink;
 #[cfg(test)]
 mod tests;
+mod trial;
 
 pub use finding::Finding;
 
-use self::features::{Features, Tried};
+use self::features::{Candidate, Features, Tried};
 use self::random::Random;
 use self::shrink::Shrinker;
-use crate::case::{self, Compiled, Test};
+use self::trial::{Cases, Symptom, alone};
+use crate::case::{self, Test};
 use crate::error::{Error, Result};
-use crate::harness::{self, Attempt, Options, Target};
-use crate::model;
-use crate::program::Program;
-use crate::quirks::{Active, Expect};
+use crate::harness::{Attempt, Attempts, Options, Programs, Target};
+use crate::quirks::{Active, Expect, Quirk};
 use crate::verdict::Outcome;
 use rayon::prelude::*;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 /// Programs in one launch: few at first, so that a plain fault shows at once.
-const BATCHES: [usize; 2] = [128, 2048];
+const BATCHES: [usize; 2] = [256, 2048];
 /// After this many of one known failure, programs that would only show it again are passed over.
 const ENOUGH: usize = 3;
 const SHRINK_TIME: Duration = Duration::from_secs(30);
 const LAUNCHES: usize = 5;
-const REPEATS: usize = 16;
-
-/// What must stay the same while a case shrinks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Symptom(Outcome, String);
-
-impl Symptom {
-    fn of(attempt: &Attempt) -> Self {
-        // For an error, its class.
-        let class: Option<&str> = attempt
-            .message
-            .split([' ', ':'])
-            .nth(2)
-            .filter(|_| attempt.outcome == Outcome::Error);
-        Self(attempt.outcome, class.unwrap_or_default().to_owned())
-    }
-}
-
-fn program_of(case: &Value, ranks: usize) -> Result<Program> {
-    match case::from_json(case)?.compile(ranks)? {
-        Compiled::Program(program) => Ok(program),
-        Compiled::Skip(reason) => Err(Error::new(reason)),
-    }
-}
-
-/// Each failure among `times` runs in one launch, up to the first that ends it.
-fn failures(
-    case: &Value,
-    times: usize,
-    target: &Target,
-    options: &Options,
-) -> Result<Vec<Attempt>> {
-    let programs: Vec<Program> = vec![program_of(case, target.job.ranks)?; times];
-    let attempts: Vec<Option<Attempt>> = harness::attempt(
-        &programs,
-        target,
-        &Options {
-            fail_fast: true,
-            confirm: false,
-            ..options.clone()
-        },
-    )?;
-    Ok(attempts
-        .into_iter()
-        .flatten()
-        .filter(|attempt| attempt.outcome.is_failure())
-        .collect())
-}
-
-/// The case's failure when it runs alone, and how many tries that takes.
-fn alone(case: &Value, target: &Target, options: &Options) -> Result<Option<(Attempt, usize)>> {
-    for tries in [1, REPEATS] {
-        if let Some(attempt) = failures(case, tries, target, options)?.pop() {
-            return Ok(Some((attempt, tries)));
-        }
-    }
-    Ok(None)
-}
 
 /// The part of a test that fails on the target.
 pub fn shrink_test(test: &Test, target: &Target) -> Result<Test> {
@@ -127,21 +69,37 @@ pub struct Tally {
     pub refused: u64,
     /// Programs that would only have shown a known failure again.
     pub passed_over: u64,
-    /// Failures that did not come back alone.
-    pub unconfirmed: u64,
+    /// Failures that did not come back alone: the program's number, and what happened.
+    pub unconfirmed: Vec<(u64, String)>,
     /// By the id of the quirk that explains them.
     pub known: BTreeMap<String, usize>,
+}
+
+impl Tally {
+    fn count(&mut self, attempt: &Attempt) {
+        match attempt.outcome {
+            Outcome::Unsupported => self.unsupported += 1,
+            _ => self.programs += 1,
+        }
+        self.checks += attempt.checks;
+    }
+}
+
+struct Generated {
+    number: u64,
+    case: Value,
+    features: Features,
 }
 
 pub struct Explorer<'a> {
     target: &'a Target,
     quirks: &'a Active,
     options: &'a Options,
-    random: Random,
+    seed: u64,
     generated: u64,
     tried: Tried,
-    /// Programs that are generated and have not run, with their numbers.
-    waiting: Vec<(u64, Value)>,
+    /// Programs that are generated and have not run.
+    waiting: Vec<Generated>,
     pub tally: Tally,
     pub findings: Vec<Finding>,
 }
@@ -152,7 +110,7 @@ impl<'a> Explorer<'a> {
             target,
             quirks,
             options,
-            random: Random::new(seed),
+            seed,
             generated: 0,
             tried: Tried::default(),
             waiting: Vec::new(),
@@ -171,8 +129,11 @@ impl<'a> Explorer<'a> {
                 && finding.symptom.0 != Outcome::Wrong
                 && finding.features.is_subset(features)
         };
-        let is_known = |quirk: &&crate::quirks::Quirk| {
-            quirk.expect == Expect::Skip || self.tally.known.get(&*quirk.id) >= Some(&ENOUGH)
+        // A hang costs the whole time-out, so one that is known is not waited for even once.
+        let is_known = |quirk: &&Quirk| {
+            quirk.expect == Expect::Skip
+                || (quirk.outcome.as_deref() == Some(&[Outcome::Hang]) && !quirk.is_only_reported())
+                || self.tally.known.get(&*quirk.id) >= Some(&ENOUGH)
         };
         self.findings.iter().any(is_costly_finding)
             || self
@@ -182,65 +143,81 @@ impl<'a> Explorer<'a> {
                 .any(is_known)
     }
 
-    /// Makes one launch, and looks into what fails in it.
+    /// Takes those out that would only show a known failure again.
+    fn pass_over<T: Send>(
+        &mut self,
+        all: Vec<T>,
+        features: impl Fn(&T) -> &Features + Sync,
+    ) -> Vec<T> {
+        let before: usize = all.len();
+        let kept: Vec<T> = (all.into_par_iter())
+            .filter(|one| !self.is_old_news(features(one)))
+            .collect();
+        self.tally.passed_over += (before - kept.len()) as u64;
+        kept
+    }
+
+    fn next_batch(&mut self) -> Vec<Generated> {
+        let size: usize = (self.tally.programs as usize).clamp(BATCHES[0], BATCHES[1]);
+        let (first, seed, ranks): (u64, u64, usize) =
+            (self.generated, self.seed, self.target.job.ranks);
+        self.generated += size.saturating_sub(self.waiting.len()) as u64;
+        let candidate =
+            |stream: u64| Candidate::new(generate::case(&mut Random::new(seed, stream), ranks));
+        let pairs: Vec<[Candidate; 2]> = (first..self.generated)
+            .into_par_iter()
+            .map(|number| [2 * number, 2 * number + 1].map(candidate))
+            .collect();
+        let mut batch: Vec<Generated> = std::mem::take(&mut self.waiting);
+        batch.extend((first..).zip(pairs).map(|(number, pair)| {
+            let Candidate { case, features, .. } = self.tried.choose(pair);
+            Generated {
+                number,
+                case,
+                features,
+            }
+        }));
+        self.pass_over(batch, |one| &one.features)
+    }
+
+    /// Runs one batch, up to its first finding or the deadline.
     pub fn advance(&mut self, deadline: Instant) -> Result<()> {
-        let ranks: usize = self.target.job.ranks;
-        while self.waiting.len() < (self.tally.programs as usize).clamp(BATCHES[0], BATCHES[1]) {
-            let case: Value = self
-                .tried
-                .choose([(); 2].map(|()| generate::case(&mut self.random, ranks)));
-            self.waiting.push((self.generated, case));
-            self.generated += 1;
-        }
-        let cases: Vec<(u64, Value)> = std::mem::take(&mut self.waiting);
-        let prepare = |(_, case): &(u64, Value)| {
-            (!self.is_old_news(&features::all(case))).then(|| {
-                program_of(case, ranks).and_then(|program| model::vet(&program).map(|_| program))
-            })
-        };
-        let prepared: Vec<Option<Result<Program>>> = cases.par_iter().map(prepare).collect();
-        let (mut kept, mut programs): (Vec<(u64, Value)>, Vec<Program>) = (Vec::new(), Vec::new());
-        for (case, program) in cases.into_iter().zip(prepared) {
-            match program {
-                None => self.tally.passed_over += 1,
-                Some(Err(_)) => self.tally.refused += 1,
-                Some(Ok(program)) => {
-                    kept.push(case);
-                    programs.push(program);
-                }
+        let batch: Vec<Generated> = self.next_batch();
+        let left: BTreeSet<usize> = self.run(&batch, deadline)?;
+        self.waiting = (batch.into_iter().enumerate())
+            .filter_map(|(index, one)| left.contains(&index).then_some(one))
+            .collect();
+        Ok(())
+    }
+
+    /// Returns the indices of those that have not run.
+    fn run(&mut self, batch: &[Generated], deadline: Instant) -> Result<BTreeSet<usize>> {
+        let cases: Cases = Cases(batch.iter().map(|one| &one.case).collect());
+        let programs: Programs = Programs::new(&cases, self.target, self.options)?;
+        let (mut left, findings): (BTreeSet<usize>, usize) =
+            (programs.legal().into_iter().collect(), self.findings.len());
+        self.tally.refused += (batch.len() - left.len()) as u64;
+        loop {
+            let Attempts { harmless, failure } =
+                programs.attempt(&Vec::from_iter(left.iter().copied()))?;
+            for (index, attempt) in harmless.iter().chain(&failure) {
+                left.remove(index);
+                self.tally.count(attempt);
             }
-        }
-        // What follows a failure waits for the next launch, where no damage can reach it.
-        let attempts: Vec<Option<Attempt>> = harness::attempt(
-            &programs,
-            self.target,
-            &Options {
-                fail_fast: true,
-                confirm: false,
-                ..self.options.clone()
-            },
-        )?;
-        let mut failed: Option<(u64, Value, Attempt)> = None;
-        for ((number, case), attempt) in kept.into_iter().zip(attempts) {
-            match attempt {
-                None => self.waiting.push((number, case)),
-                Some(attempt) if attempt.outcome == Outcome::Unsupported => {
-                    self.tally.unsupported += 1
-                }
-                Some(attempt) => {
-                    (self.tally.programs, self.tally.checks) =
-                        (self.tally.programs + 1, self.tally.checks + attempt.checks);
-                    failed = attempt
-                        .outcome
-                        .is_failure()
-                        .then_some((number, case, attempt))
-                        .or(failed);
-                }
+            if let Some((index, attempt)) = failure {
+                self.investigate(&batch[index], &attempt, deadline)?;
             }
+            if left.is_empty() || self.findings.len() > findings || Instant::now() >= deadline {
+                return Ok(left);
+            }
+            let all: Vec<(usize, &Generated)> = left
+                .into_iter()
+                .map(|index| (index, &batch[index]))
+                .collect();
+            left = (self.pass_over(all, |(_, one)| &one.features).into_iter())
+                .map(|(index, _)| index)
+                .collect();
         }
-        failed.map_or(Ok(()), |(number, case, attempt)| {
-            self.investigate(number, case, &attempt, deadline)
-        })
     }
 
     /// Counts the failure if a quirk or an earlier finding explains it.
@@ -264,20 +241,20 @@ impl<'a> Explorer<'a> {
 
     fn investigate(
         &mut self,
-        number: u64,
-        case: Value,
+        Generated { number, case, .. }: &Generated,
         first: &Attempt,
         deadline: Instant,
     ) -> Result<()> {
-        if self.set_aside(&case, first) {
+        if self.set_aside(case, first) {
             return Ok(());
         }
-        let Some((attempt, tries)) = alone(&case, self.target, self.options)? else {
-            self.tally.unconfirmed += 1;
+        let Some((attempt, tries)) = alone(case, self.target, self.options)? else {
+            let headline: &str = first.message.lines().next().unwrap_or_default();
+            self.tally.unconfirmed.push((*number, headline.to_owned()));
             return Ok(());
         };
         let (symptom, mut best): (Symptom, (Value, Attempt)) =
-            (Symptom::of(&attempt), (case, attempt));
+            (Symptom::of(&attempt), (case.clone(), attempt));
         let deadline: Instant = (Instant::now() + SHRINK_TIME).min(deadline + SHRINK_TIME / 6);
         let shrunk: Result<()> = Shrinker {
             target: self.target,
@@ -296,14 +273,14 @@ impl<'a> Explorer<'a> {
             case,
             attempt,
             symptom,
-            program: number,
+            program: *number,
             launches: (0, 0),
             duplicates: 0,
         });
         shrunk?;
         let finding: &mut Finding = self.findings.last_mut().expect("it was just added");
         for _ in 0..LAUNCHES {
-            let failed: usize = failures(&finding.case, 1, self.target, self.options)?.len();
+            let failed: usize = finding.fails_on(self.target, self.options, 1)?.into();
             finding.launches = (finding.launches.0 + 1, finding.launches.1 + failed);
         }
         Ok(())

@@ -8,9 +8,10 @@ pub struct Random {
 }
 
 impl Random {
-    pub fn new(seed: u64) -> Self {
+    /// Each stream of a seed is independent of the others, so they can be drawn in parallel.
+    pub fn new(seed: u64, stream: u64) -> Self {
         Self {
-            seed: mix(seed, 0),
+            seed: mix(mix(seed, 0), stream),
             drawn: 0,
         }
     }

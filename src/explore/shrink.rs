@@ -1,12 +1,9 @@
 //! Makes a failing case smaller for as long as it fails in the same way.
 
-use super::{Symptom, program_of};
+use super::trial::{Cases, Symptom};
 use crate::error::Result;
-use crate::harness::{self, Attempt, Options, Target};
-use crate::model;
-use crate::program::Program;
+use crate::harness::{Attempt, Attempts, Options, Programs, Target};
 use crate::verdict::Outcome;
-use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
@@ -197,44 +194,24 @@ impl Shrinker<'_> {
     }
 
     fn first_failing(&self, candidates: &[Value]) -> Result<Option<(Value, Attempt)>> {
-        let legal = |case| -> Option<(&Value, Program)> {
-            Some((
-                case,
-                program_of(case, self.target.job.ranks)
-                    .ok()
-                    .filter(|program| model::vet(program).is_ok())?,
-            ))
-        };
-        let mut left: Vec<(&Value, Program)> = candidates.par_iter().filter_map(legal).collect();
         let options: Options = Options {
-            fail_fast: true,
-            confirm: false,
             timeout: (self.symptom.0 == Outcome::Hang)
                 .then_some(HANG_LIMIT)
                 .or(self.options.timeout),
             ..self.options.clone()
         };
+        let cases: Cases = Cases(candidates.iter().collect());
+        let programs: Programs = Programs::new(&cases, self.target, &options)?;
+        let mut left: Vec<usize> = programs.legal();
         while !left.is_empty() && Instant::now() < self.deadline {
-            let programs: Vec<Program> = left
-                .iter()
-                .flat_map(|(_, program)| vec![program.clone(); self.tries])
-                .collect();
-            let attempts: Vec<Option<Attempt>> =
-                harness::attempt(&programs, self.target, &options)?;
-            let Some((place, attempt)) =
-                attempts
-                    .into_iter()
-                    .enumerate()
-                    .find_map(|(place, attempt)| {
-                        Some((place, attempt.filter(|one| one.outcome.is_failure())?))
-                    })
-            else {
+            let Attempts { harmless, failure } = programs.attempt(&left.repeat(self.tries))?;
+            let Some((index, attempt)) = failure else {
                 break;
             };
-            let (case, _) = left.remove(place / self.tries);
             if Symptom::of(&attempt) == self.symptom {
-                return Ok(Some((case.clone(), attempt)));
+                return Ok(Some((candidates[index].clone(), attempt)));
             }
+            left.retain(|&other| other != index && harmless.iter().all(|one| one.0 != other));
         }
         Ok(None)
     }

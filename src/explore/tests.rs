@@ -1,10 +1,19 @@
 use super::*;
+use crate::case::Compiled;
+use crate::model;
+use crate::program::Program;
 
-fn cases(seed: u64, ranks: usize, count: usize) -> Vec<Value> {
-    let mut random = Random::new(seed);
+fn cases(seed: u64, ranks: usize, count: u64) -> Vec<Value> {
     (0..count)
-        .map(|_| generate::case(&mut random, ranks))
+        .map(|stream| generate::case(&mut Random::new(seed, stream), ranks))
         .collect()
+}
+
+fn program_of(case: &Value, ranks: usize) -> Result<Program> {
+    match case::from_json(case)?.compile(ranks)? {
+        Compiled::Program(program) => Ok(program),
+        Compiled::Skip(reason) => Err(Error::new(reason)),
+    }
 }
 
 #[test]
@@ -41,8 +50,8 @@ fn a_written_case_is_the_same_program() {
 fn leaning_reaches_more_combinations() {
     let (mut leaning, mut plain, all) = (Tried::default(), Tried::default(), cases(5, 2, 600));
     for pair in all.chunks(2) {
-        leaning.choose([pair[0].clone(), pair[1].clone()]);
-        plain.choose([pair[0].clone(), pair[0].clone()]);
+        leaning.choose([pair[0].clone(), pair[1].clone()].map(Candidate::new));
+        plain.choose([pair[0].clone(), pair[0].clone()].map(Candidate::new));
     }
     assert!(
         leaning.len() > plain.len(),

@@ -4,7 +4,7 @@ use super::catalog::Fault;
 use super::layer::Layer;
 use crate::case::Test;
 use crate::error::{Error, Result};
-use crate::explore::Explorer;
+use crate::explore::{self, Explorer};
 use crate::harness::{Options, Suite, Target};
 use crate::install::Mpi;
 use crate::launcher::Job;
@@ -14,6 +14,8 @@ use crate::verdict::{Outcome, Verdict};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use std::time::{Duration, Instant};
+
+const SOUND_TRIES: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "finding", rename_all = "snake_case")]
@@ -85,10 +87,18 @@ impl<'a> Trials<'a> {
         let (target, since): (Target, Instant) = (self.target(Some(fault)), Instant::now());
         let quirks: Active = quirks.select(&target.setup()?)?;
         let mut explorer: Explorer = Explorer::new(1, &target, &quirks, &self.options);
-        while explorer.findings.is_empty() && since.elapsed() < budget {
+        let (sound, mut found): (Target, Option<explore::Finding>) = (self.target(None), None);
+        while found.is_none() && since.elapsed() < budget {
+            let known: usize = explorer.findings.len();
             explorer.advance(since + budget)?;
+            // What fails without the fault too is the MPI's own doing, and no catch.
+            if let Some(new) = explorer.findings.get(known)
+                && !new.fails_on(&sound, &self.options, SOUND_TRIES)?
+            {
+                found = explorer.findings.pop();
+            }
         }
-        Ok(match explorer.findings.first() {
+        Ok(match found {
             _ if !self.layer.triggered(fault) => Finding::NeverTriggered,
             Some(found) => Finding::Found {
                 steps: found.steps(),

@@ -8,7 +8,8 @@ mod store;
 mod suite;
 
 pub use attempt::Attempt;
-pub use programs::attempt;
+pub use programs::{Attempts, Programs};
+pub use store::Source;
 pub use suite::{Suite, proved_setup};
 
 use crate::case::Test;

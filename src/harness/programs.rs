@@ -5,33 +5,20 @@ use super::isolate::{Listener, Seat};
 use super::launches::{Facts, Flow, Launches};
 use super::store::{Source, Store};
 use super::{Options, Target};
-use crate::case::Compiled;
 use crate::error::Result;
-use crate::program::Program;
 use crate::verdict::Outcome;
 
-impl Source for &[Program] {
-    fn len(&self) -> usize {
-        <[Program]>::len(self)
-    }
-
-    fn compile(&self, index: usize, _ranks: usize) -> Result<Compiled> {
-        Ok(Compiled::Program(self[index].clone()))
-    }
-
-    fn name(&self, index: usize) -> String {
-        format!("program {index}")
-    }
+/// What happened to the programs of one try.
+#[derive(Default)]
+pub struct Attempts {
+    /// Those that passed or are not supported, by their index.
+    pub harmless: Vec<(usize, Attempt)>,
+    pub failure: Option<(usize, Attempt)>,
 }
 
-struct Collector {
-    attempts: Vec<Option<Attempt>>,
-    fail_fast: bool,
-}
-
-impl Listener for Collector {
+impl Listener for Attempts {
     fn expects(&self, _index: usize, _attempt: &Attempt) -> bool {
-        false
+        true
     }
 
     fn seat(&self, _index: usize) -> Seat {
@@ -39,46 +26,66 @@ impl Listener for Collector {
     }
 
     fn settle(&mut self, index: usize, attempt: Attempt) -> Flow {
-        let stops: bool = self.fail_fast && attempt.outcome.is_failure();
-        self.attempts[index] = Some(attempt);
-        if stops { Flow::Stop } else { Flow::Go }
+        if attempt.outcome.is_failure() {
+            self.failure = Some((index, attempt));
+            return Flow::Stop;
+        }
+        self.harmless.push((index, attempt));
+        Flow::Go
     }
 
     fn job_failed(&mut self, _name: &str, attempt: Attempt) -> Flow {
-        if let [only] = &mut self.attempts[..] {
-            *only = Some(attempt);
+        match self.harmless[..] {
+            [(only, _)] => {
+                self.harmless.clear();
+                self.settle(only, attempt)
+            }
+            _ => Flow::Go,
         }
-        Flow::Go
     }
 }
 
-/// Returns what happened to each program, in their order. With `fail_fast`, those that were not
-/// reached are `None`. A program that the model refuses, a launch that fails and an interruption
-/// are errors.
-pub fn attempt(
-    programs: &[Program],
-    target: &Target,
-    options: &Options,
-) -> Result<Vec<Option<Attempt>>> {
-    let store: Store = Store::new(&programs, target.job.ranks, &options.folder(&target.job)?)?;
-    let lack = |program: &Program| {
-        target
-            .lacks(program.standard)
-            .map(|reason| Attempt::new(Outcome::Unsupported, reason))
-    };
-    let mut collector: Collector = Collector {
-        attempts: programs.iter().map(lack).collect(),
-        fail_fast: options.fail_fast,
-    };
-    let indices: Vec<usize> = (0..programs.len())
-        .filter(|&index| collector.attempts[index].is_none())
-        .collect();
-    Launches {
-        store: &store,
-        target,
-        options,
-        facts: Facts::default(),
+/// Programs that are vetted once, and launched as often as it takes.
+pub struct Programs<'a> {
+    store: Store<'a>,
+    target: &'a Target,
+    options: &'a Options,
+}
+
+impl<'a> Programs<'a> {
+    pub fn new(source: &'a dyn Source, target: &'a Target, options: &'a Options) -> Result<Self> {
+        Ok(Self {
+            store: Store::new(source, target.job.ranks, &options.folder(&target.job)?)?,
+            target,
+            options,
+        })
     }
-    .run_all(&indices, &mut collector)?;
-    Ok(collector.attempts)
+
+    /// The indices of those that can run.
+    pub fn legal(&self) -> Vec<usize> {
+        (0..self.store.entries.len())
+            .filter(|&index| self.store.entries[index].is_ok())
+            .collect()
+    }
+
+    /// Stops at the first failure, since it may damage what follows. An index may repeat.
+    pub fn attempt(&self, indices: &[usize]) -> Result<Attempts> {
+        let (mut attempts, mut supported): (Attempts, Vec<usize>) = Default::default();
+        let mut lacking: Vec<(usize, Attempt)> = Vec::new();
+        for &index in indices {
+            match self.target.lacks(self.store.stored(index).standard) {
+                Some(reason) => lacking.push((index, Attempt::new(Outcome::Unsupported, reason))),
+                None => supported.push(index),
+            }
+        }
+        Launches {
+            store: &self.store,
+            target: self.target,
+            options: self.options,
+            facts: Facts::default(),
+        }
+        .run_all(&supported, &mut attempts)?;
+        attempts.harmless.append(&mut lacking);
+        Ok(attempts)
+    }
 }

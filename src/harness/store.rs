@@ -22,6 +22,11 @@ pub trait Source: Sync {
     fn blame(&self, _index: usize, error: Error) -> Error {
         error
     }
+
+    /// What becomes of a program that the model refuses: an error, or the reason to leave it out.
+    fn refuse(&self, index: usize, error: Error) -> Result<String> {
+        Err(self.blame(index, error))
+    }
 }
 
 pub struct Stored {
@@ -59,7 +64,7 @@ fn encode(program: &Program, witness: &Witness) -> [Vec<u8>; 2] {
 }
 
 impl<'a> Store<'a> {
-    /// Refuses all if the model refuses one. `parent` is a folder that the ranks can see.
+    /// `parent` is a folder that the ranks can see.
     pub fn new(source: &'a dyn Source, ranks: usize, parent: &Path) -> Result<Self> {
         interrupt::watch();
         let cannot_write = |error: Error| {
@@ -87,8 +92,10 @@ impl<'a> Store<'a> {
                 Compiled::Program(program) => program,
                 Compiled::Skip(reason) => return Ok(Err(reason)),
             };
-            let witness: Witness =
-                model::vet(&program).map_err(|error| source.blame(index, error))?;
+            let witness: Witness = match model::vet(&program) {
+                Ok(witness) => witness,
+                Err(error) => return source.refuse(index, error).map(Err),
+            };
             let parts: [Vec<u8>; 2] = encode(&program, &witness);
             let (file, end) = &mut *out.lock().expect("no thread panicked");
             let offset: u64 = *end;

@@ -44,6 +44,8 @@ impl Launch {
     pub fn command(&self) -> Command {
         let mut command: Command = Command::new(&self.program);
         command.args(&self.args).envs(self.env.iter().cloned());
+        // Or else a library that libfabric loads leaves a file in the user's folder at each crash.
+        command.env("IPATH_NO_BACKTRACE", "1");
         command
     }
 }

@@ -1,6 +1,7 @@
 //! The scenes of a program. Each begins and ends with no epoch open.
 
-use super::Generator;
+use super::passive::by;
+use super::{Generator, Promise};
 use crate::wire::types::{Family, Op};
 use serde_json::{Value, json};
 
@@ -25,35 +26,39 @@ const SHARED: [&str; 8] = [
 /// Each step's word and value.
 type Calls = Vec<(&'static str, Value)>;
 
-fn by(rank: impl Into<Value>, mut step: Value) -> Value {
-    step["by"] = rank.into();
-    step
-}
-
 impl Generator<'_> {
     pub(super) fn scene(&mut self) -> Vec<Value> {
         let window: usize = self.any_window();
-        match self.random.between(0, 39) {
+        let (locks, orders): (bool, bool) = (
+            self.promise != Promise::NoLocks,
+            self.promise != Promise::NoOrder,
+        );
+        let is_integer: bool = self.windows[window].element.family() == Family::CInteger;
+        match self.random.between(0, 47) {
             0..=4 => self.contention(window),
-            5..=7 => self.chain(window),
+            5..=7 if orders => self.chain(window),
             8..=10 => self.late_rank(window),
-            11..=13 => self.third_party(window),
-            14..=15 if self.ranks > 1 && self.windows[window].is_plain => self.keep_out(window),
-            16..=17 if self.is_swappable(window) => self.swaps(window),
-            18 if self.windows[window].element.family() == Family::CInteger
-                && self.windows[window].op == Op::Bxor =>
-            {
+            11..=13 if locks => self.third_party(window),
+            14..=15 if locks && self.ranks > 1 && self.windows[window].is_plain => {
+                self.keep_out(window)
+            }
+            16..=17 if orders && self.is_swappable(window) => self.swaps(window),
+            18 if locks && is_integer && self.windows[window].op == Op::Bxor => {
                 self.counter(window)
             }
             19 => self.queries(window),
-            20 if self.random.one_in(4) => self.threads(window),
+            20 if locks && self.random.one_in(4) => self.threads(window),
             21 if self.random.one_in(4) => self.crowd(window),
+            22..=24 if locks => self.under_lock(window),
+            25 if locks && is_integer => self.signal(window),
+            26 => self.bookkeeping(window),
+            27 if self.windows[window].keys["flavor"] == "shared" => self.neighbours(window),
             _ => self.epoch(),
         }
     }
 
     fn mode(&mut self) -> (&'static str, bool) {
-        match self.random.one_in(3) {
+        match self.promise == Promise::NoLocks || self.random.one_in(3) {
             true => (self.random.pick(&ACTIVE), false),
             false => (self.random.pick(&SHARED), true),
         }
@@ -64,11 +69,12 @@ impl Generator<'_> {
     }
 
     fn epoch(&mut self) -> Vec<Value> {
-        let (mode, passive): (&str, bool) = if self.random.one_in(8) {
-            ("lock_exclusive", true)
-        } else {
-            self.mode()
-        };
+        let (mode, passive): (&str, bool) =
+            if self.promise != Promise::NoLocks && self.random.one_in(8) {
+                ("lock_exclusive", true)
+            } else {
+                self.mode()
+            };
         let mut steps: Vec<Value> = Vec::from_iter(self.random.one_in(12).then(|| self.pause()));
         for _ in 0..self.random.pick(&[1, 1, 2, 3, 5]) {
             let window: usize = self.any_window();
@@ -127,8 +133,9 @@ impl Generator<'_> {
         turn.extend(
             (0..self.random.between(1, 2)).map(|_| self.atomic(window, to, (at, count), op)),
         );
-        // Products outgrow any type, so they get one turn.
-        let turns: i64 = if op == Op::Prod || self.windows[window].element.extent() == 1 {
+        // Products outgrow any type, and unordered calls outgrow the model's search.
+        let is_brief: bool = op == Op::Prod || self.promise == Promise::NoOrder;
+        let turns: i64 = if is_brief || self.windows[window].element.extent() == 1 {
             1
         } else {
             self.random.pick(&[1, 4, 12])
@@ -186,118 +193,23 @@ impl Generator<'_> {
             self.pause(),
             self.on(window, "store", part.clone()),
         ];
-        steps.extend(
-            open.into_iter()
-                .map(|(word, value)| self.on(window, word, value)),
-        );
+        steps.extend(self.all_on(window, open));
         steps.extend([self.pause(), transfer]);
-        steps.extend(
-            close
-                .into_iter()
-                .map(|(word, value)| self.on(window, word, value)),
-        );
-        steps.extend(
+        steps.extend(self.all_on(window, close));
+        steps.extend(self.all_on(
+            window,
             [
                 ("load", part.clone()),
                 ("store", part),
                 ("fence", json!({"assert": "nosucceed"})),
-            ]
-            .map(|(word, value)| self.on(window, word, value)),
-        );
-        steps
-    }
-
-    /// After a flush, everyone sees the update.
-    fn third_party(&mut self, window: usize) -> Vec<Value> {
-        let (count, call): (i64, &str) = (
-            self.count(window).min(5000),
+            ],
+        ));
+        let idle: Value = json!({"assert": ["nostore", "noput", "noprecede", "nosucceed"]});
+        steps.extend(
             self.random
-                .pick(&["put", "accumulate", "rput", "raccumulate"]),
+                .one_in(4)
+                .then(|| self.on(window, "fence", idle)),
         );
-        let (at, none): (i64, Value) = (self.place(window, count), json!({}));
-        let mut keys: Value = json!({"to": "next", "at": at, "count": count, "data": format!("payload{}", self.random.between(0, 1 << 30))});
-        if call.ends_with("accumulate") {
-            keys["op"] = "replace".into();
-        }
-        let ((lock, unlock, whom), payload): ((&str, &str, Value), Value) = (
-            if self.random.one_in(2) {
-                ("lock_all", "unlock_all", none.clone())
-            } else {
-                ("lock", "unlock", "all".into())
-            },
-            keys["data"].clone(),
-        );
-        let mut steps: Vec<Value> = vec![
-            self.on(window, lock, whom.clone()),
-            self.on(window, call, keys),
-        ];
-        steps.push(if call.starts_with('r') {
-            json!({"await": "all"})
-        } else {
-            self.on(window, "flush_local", "next".into())
-        });
-        steps.push(json!({"scribble": payload}));
-        steps.push(if self.random.one_in(2) {
-            self.on(window, "flush", "next".into())
-        } else {
-            self.on(window, "flush_all", none.clone())
-        });
-        steps.extend([
-            "barrier".into(),
-            self.on(window, "sync", none),
-            self.on(window, "load", json!({"at": at, "count": count})),
-        ]);
-        steps.extend([
-            self.on(
-                window,
-                "get",
-                json!({"from": "each", "at": at, "count": count}),
-            ),
-            self.on(window, unlock, whom),
-        ]);
-        steps
-    }
-
-    /// Rank 0 holds a lock for a while, and rank 1 must not get in before it lets go.
-    fn keep_out(&mut self, window: usize) -> Vec<Value> {
-        let (at, target): (i64, i64) = (self.place(window, 2), self.random.between(0, 1));
-        let [first, second] = self.random.pick(&[
-            ["exclusive", "exclusive"],
-            ["exclusive", "shared"],
-            ["exclusive", "all"],
-            ["shared", "exclusive"],
-            ["all", "exclusive"],
-        ]);
-        let lock = |mode: &str| {
-            if mode == "all" {
-                self.on(window, "lock_all", json!({}))
-            } else {
-                self.on(window, "lock", json!({"rank": target, "mode": mode}))
-            }
-        };
-        let unlock = |mode: &str| {
-            if mode == "all" {
-                self.on(window, "unlock_all", json!({}))
-            } else {
-                self.on(window, "unlock", target.into())
-            }
-        };
-        let [own, theirs] = (if first == "exclusive" {
-            ["put", "get"]
-        } else {
-            ["get", "put"]
-        })
-        .map(|call| self.on(window, call, json!({"to": target, "at": at, "count": 2})));
-        let mut steps: Vec<Value> = [
-            lock(first),
-            own.clone(),
-            self.on(window, "flush", target.into()),
-        ]
-        .map(|step| by(0, step))
-        .into();
-        steps.push("barrier".into());
-        steps.extend([json!({"pause": 300}), own, unlock(first)].map(|step| by(0, step)));
-        steps.extend([lock(second), theirs, unlock(second)].map(|step| by(1, step)));
         steps
     }
 
@@ -317,57 +229,6 @@ impl Generator<'_> {
         vec![
             json!({"epoch": self.mode().0, "do": [read]}),
             json!({"epoch": self.mode().0, "do": [swap, swap]}),
-        ]
-    }
-
-    fn counter(&mut self, window: usize) -> Vec<Value> {
-        let at: i64 = self.place(window, 1);
-        let turn: [(&str, Value); 6] = [
-            ("lock", json!({"rank": 0, "mode": "exclusive"})),
-            ("get", json!({"from": 0, "at": at, "into": "counter"})),
-            ("flush", 0.into()),
-            ("add", json!({"counter": 1})),
-            ("put", json!({"to": 0, "at": at, "data": "counter"})),
-            ("unlock", 0.into()),
-        ];
-        vec![
-            json!({"repeat": self.random.between(2, 10), "do": turn.map(|(word, value)| self.on(window, word, value))}),
-        ]
-    }
-
-    fn queries(&mut self, window: usize) -> Vec<Value> {
-        let mut steps: Vec<Value> = vec![
-            self.on(window, "set_name", "explored".into()),
-            self.on(
-                window,
-                "attrs",
-                json!(["base", "size", "disp_unit", "flavor", "group", "name"]),
-            ),
-        ];
-        steps.extend(
-            (self.windows[window].keys["flavor"] == "shared")
-                .then(|| self.on(window, "shared_query", "all".into())),
-        );
-        steps
-    }
-
-    fn threads(&mut self, window: usize) -> Vec<Value> {
-        let (threads, turns): (i64, i64) = (self.random.between(2, 3), self.random.between(1, 6));
-        self.place(
-            window,
-            threads * turns * (self.windows[window].grain + 4) + 4,
-        );
-        let call: &str = self.random.pick(&["put", "get"]);
-        let turn: [Value; 2] = [
-            self.on(
-                window,
-                call,
-                json!({"to": "next", "at": "apart", "count": 3}),
-            ),
-            self.on(window, "flush", "next".into()),
-        ];
-        vec![
-            json!({"epoch": "lock_all", "do": [{"threads": threads, "do": [{"repeat": turns, "do": turn}]}]}),
         ]
     }
 }
