@@ -812,6 +812,22 @@ quirks:
       workaround_tried: true
       reproducer: rma::whole_window::flavor=allocate::count=3
 
+  - id: mpich-long-padded-pairs
+    summary: A long get-accumulate of a pair type that has padding returns wrong pairs.
+    vendor: mpich
+    tests:
+      - '^rma::sizes::long_pairs::type=(double|short)_int$'
+      - '^explore.*call=r?get_accumulate.*size=long.*type=(short|long|double|long_double)_int'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+    evidence:
+      failed: [5.0.2]
+      kind: violation
+      rule: "6.9.4: each pair type is a C struct, with its padding."
+      workaround_tried: true
+      reproducer: rma::sizes::long_pairs::type=double_int
+
   - id: mpich-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
     vendor: mpich
@@ -1001,6 +1017,38 @@ quirks:
       rule: "12.2.3: the user must give a communicator whose ranks can share memory."
       reproducer: window::shared_without_split::flavor=shared::comm=world
 
+  - id: mvapich-long-padded-pairs
+    summary: A long get-accumulate of a pair type that has padding returns wrong pairs.
+    vendor: mvapich
+    tests:
+      - '^rma::sizes::long_pairs::type=(double|short)_int$'
+      - '^explore.*call=r?get_accumulate.*size=long.*type=(short|long|double|long_double)_int'
+    expect: xfail
+    outcome: wrong
+    workaround: Use MPI_2INT or MPI_FLOAT_INT.
+    evidence:
+      failed: [4.1]
+      kind: violation
+      rule: "6.9.4: each pair type is a C struct, with its padding."
+      workaround_tried: true
+      reproducer: rma::sizes::long_pairs::type=double_int
+
+  - id: mvapich-long-reply
+    summary: A long get or get-accumulate of 32-byte elements fails an assertion.
+    vendor: mvapich
+    tests:
+      - '^rma::sizes::long_reply::\w+='
+      - '^explore.*call=r?get.*size=long.*type=(c_long_double_complex|long_double_int)'
+    expect: xfail
+    outcome: crash
+    workaround: Fetch at most 500 elements in one call.
+    evidence:
+      failed: [4.1]
+      kind: violation
+      rule: "12.3: a count is limited only by the window."
+      workaround_tried: true
+      reproducer: rma::sizes::long_reply::call=get_accumulate
+
   - id: mvapich-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
     vendor: mvapich
@@ -1079,6 +1127,7 @@ quirks:
     vendor: openmpi
     tests:
       - '^(atomic::(no_op|pair_ops|ties)|datatype::pair_ops)::.*type=(short|long|double|long_double)_int$'
+      - '^rma::sizes::long_pairs::type=(double|short)_int$'
       - '^explore.*op=.*type=(short|long|double|long_double)_int'
     expect: flaky
     outcome: [wrong, error, crash, hang]
@@ -1350,6 +1399,22 @@ quirks:
       rule: "5.1: the extent of a struct runs from its lowest field to the end of its highest."
       reproducer: datatype::mixed_struct::flavor=create
 
+  - id: openmpi-stride-of-minus-one
+    summary: A vector with a stride of -1 byte runs forwards.
+    vendor: openmpi
+    tests:
+      - '^datatype::one_byte_backwards::\w+='
+      - '^explore.*type=(u?int8|(un)?signed_char|char|byte|bool)\b.*with=backwards'
+    expect: xfail
+    outcome: wrong
+    workaround: Use an indexed type.
+    evidence:
+      failed: [5.0.11]
+      kind: violation
+      rule: "5.1.2: a stride may be negative."
+      workaround_tried: true
+      reproducer: datatype::one_byte_backwards::flavor=allocate
+
   - id: openmpi-pscw-after-nocheck
     summary: >-
       After an epoch with MPI_MODE_NOCHECK on a window in shared memory, a later post and start
@@ -1456,6 +1521,7 @@ quirks:
     tests:
       - '^sync::flush_local_under_lock::flavor=(create|dynamic)::flush=flush_local_all::\w+='
       - '^sync::flush_under_lock::flavor=(create|dynamic)::flush=flush_all$'
+      - '^explore.*flavor=(create|dynamic).*step=flush(_local)?_all.*step=lock::'
     expect: xfail
     outcome: wrong
     workaround: Flush each target.
@@ -1475,6 +1541,7 @@ quirks:
     tests:
       - '^sync::flush_local_under_lock::flavor=(create|dynamic)::flush=flush_local_all::\w+='
       - '^sync::flush_under_lock::flavor=(create|dynamic)::flush=flush_all$'
+      - '^explore.*flavor=(create|dynamic).*step=flush(_local)?_all.*step=lock::'
     expect: flaky
     outcome: wrong
     workaround: Flush each target.

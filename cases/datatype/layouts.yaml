@@ -125,6 +125,17 @@
   window: {flavor: create, type: $type}
   steps: *strided_updates
 
+# A stride of -1 byte can be taken for a mark that there is none.
+- name: datatype::one_byte_backwards
+  spec: *spec
+  matrix:
+    flavor: [create, allocate]
+  window: {flavor: $flavor, type: uint8, count: 8}
+  steps:
+    - epoch: fence
+      do:
+        - put: {to: next, at: 3, layout: {hvector: {count: 3, block: 1, stride: -1}}}
+
 - name: datatype::backwards
   spec: *spec
   matrix:

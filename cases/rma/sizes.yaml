@@ -120,3 +120,24 @@
                         2049, 4096, 8193]}
           do:
             - {by: 0, $call: {to: next, at: apart, count: $count}}
+
+# A long reply comes in chunks, and they must not cut an element or forget its padding.
+- name: rma::sizes::long_pairs
+  spec: [6.9.4, 12.3.4]
+  matrix:
+    type: [double_int, short_int, float_int]
+  window: {flavor: create, type: $type}
+  steps:
+    - epoch: fence
+      do:
+        - get_accumulate: {to: next, count: 4000, op: replace}
+
+- name: rma::sizes::long_reply
+  spec: [12.3.2, 12.3.4]
+  matrix:
+    call: [get, get_accumulate]
+  window: {flavor: dynamic, type: c_long_double_complex}
+  steps:
+    - epoch: fence
+      do:
+        - $call: {to: next, count: 3, layout: {hvector: {count: 223, block: 2, stride: 2}}}

@@ -69,16 +69,14 @@ fn summary(explorer: &Explorer, since: Instant) -> String {
     let Tally {
         checks,
         unsupported,
-        refused,
         passed_over,
-        unconfirmed,
+        remarks,
         known,
         ..
     } = &explorer.tally;
-    let counts: [(u64, &str); 3] = [
+    let counts: [(u64, &str); 2] = [
         (*unsupported, "needed what this MPI lacks"),
         (*passed_over, "would only have shown a known failure again"),
-        (*refused, "were refused by the model"),
     ];
     let mut text: String = known
         .iter()
@@ -90,9 +88,7 @@ fn summary(explorer: &Explorer, since: Instant) -> String {
             .filter(|count| count.0 > 0)
             .map(|(count, what)| format!("{count:>8} {what}\n")),
     );
-    text.extend(unconfirmed.iter().map(|(number, headline)| {
-        format!("program {number} failed once, and not when run alone: {headline:.200}\n")
-    }));
+    text.extend(remarks.iter().map(|remark| format!("{remark}\n")));
     text + &format!(
         "{}; {checks} values checked, {} combinations of features\n",
         progress(explorer, since),

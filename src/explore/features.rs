@@ -39,6 +39,11 @@ fn of_window(window: &Value) -> impl Iterator<Item = String> {
         .map(|(key, default)| format!("{key}={}", window[key].as_str().unwrap_or(default)))
 }
 
+fn runs_backwards(keys: &Value) -> bool {
+    keys["stride"].as_i64().is_some_and(i64::is_negative)
+        || (keys.as_object()).is_some_and(|keys| keys.values().any(runs_backwards))
+}
+
 fn collect(
     case: &Value,
     steps: &Value,
@@ -102,6 +107,7 @@ fn collect(
                 .filter(|&flag| keys.get(flag).is_some())
                 .map(|flag| format!("with={flag}")),
         );
+        features.extend(runs_backwards(keys).then(|| "with=backwards".to_owned()));
         let each: usize = (keys.get("layout"))
             .and_then(|layout| measure_layout(layout, 1).ok())
             .map_or(1, |(_, elements)| elements);

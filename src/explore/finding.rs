@@ -91,6 +91,18 @@ impl Finding {
         Ok(trial::failure(&self.case, tries, target, options)?.is_some())
     }
 
+    /// Counts one launch of the case alone, with the user's own time-out.
+    pub fn launch(&mut self, target: &Target, options: &Options) -> Result<()> {
+        if let Some(attempt) = trial::failure(&self.case, 1, target, options)? {
+            self.launches.1 += 1;
+            if Symptom::of(&attempt) == self.symptom {
+                self.attempt = attempt;
+            }
+        }
+        self.launches.0 += 1;
+        Ok(())
+    }
+
     pub fn write(&self, parent: &Path, seed: u64, target: &Target) -> Result<PathBuf> {
         let (identity, ranks) = (
             &target.mpi.identity,

@@ -6,11 +6,13 @@ mod generate;
 mod layouts;
 mod random;
 mod shrink;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod trial;
 
 pub use finding::Finding;
+pub use tally::Tally;
 
 use self::features::{Candidate, Features, Tried};
 use self::random::Random;
@@ -23,7 +25,7 @@ use crate::quirks::{Active, Expect, Quirk};
 use crate::verdict::Outcome;
 use rayon::prelude::*;
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 /// Programs in one launch: few at first, so that a plain fault shows at once.
@@ -32,6 +34,19 @@ const BATCHES: [usize; 2] = [256, 2048];
 const ENOUGH: usize = 3;
 const SHRINK_TIME: Duration = Duration::from_secs(30);
 const LAUNCHES: usize = 5;
+
+fn has_only(quirk: &Quirk, outcome: Outcome) -> bool {
+    quirk.outcome.as_deref() == Some(&[outcome])
+}
+
+fn explanation<'a>(
+    quirks: &'a Active,
+    features: &Features,
+    attempt: &Attempt,
+) -> Option<&'a Quirk> {
+    (quirks.covering(&features::name(features)).into_iter())
+        .find(|quirk| quirk.explains(attempt.outcome, &attempt.message))
+}
 
 /// The part of a test that fails on the target.
 pub fn shrink_test(test: &Test, target: &Target) -> Result<Test> {
@@ -58,31 +73,6 @@ pub fn shrink_test(test: &Test, target: &Target) -> Result<Test> {
     let mut shrunk: Test = case::from_json(&best.0)?;
     shrunk.name = format!("The failing part of {}", test.name);
     Ok(shrunk)
-}
-
-#[derive(Default)]
-pub struct Tally {
-    pub programs: u64,
-    pub checks: u64,
-    pub unsupported: u64,
-    /// Programs that the model refused: the generator's own mistakes.
-    pub refused: u64,
-    /// Programs that would only have shown a known failure again.
-    pub passed_over: u64,
-    /// Failures that did not come back alone: the program's number, and what happened.
-    pub unconfirmed: Vec<(u64, String)>,
-    /// By the id of the quirk that explains them.
-    pub known: BTreeMap<String, usize>,
-}
-
-impl Tally {
-    fn count(&mut self, attempt: &Attempt) {
-        match attempt.outcome {
-            Outcome::Unsupported => self.unsupported += 1,
-            _ => self.programs += 1,
-        }
-        self.checks += attempt.checks;
-    }
 }
 
 struct Generated {
@@ -132,7 +122,7 @@ impl<'a> Explorer<'a> {
         // A hang costs the whole time-out, so one that is known is not waited for even once.
         let is_known = |quirk: &&Quirk| {
             quirk.expect == Expect::Skip
-                || (quirk.outcome.as_deref() == Some(&[Outcome::Hang]) && !quirk.is_only_reported())
+                || (has_only(quirk, Outcome::Hang) && !quirk.is_only_reported())
                 || self.tally.known.get(&*quirk.id) >= Some(&ENOUGH)
         };
         self.findings.iter().any(is_costly_finding)
@@ -196,16 +186,24 @@ impl<'a> Explorer<'a> {
         let programs: Programs = Programs::new(&cases, self.target, self.options)?;
         let (mut left, findings): (BTreeSet<usize>, usize) =
             (programs.legal().into_iter().collect(), self.findings.len());
-        self.tally.refused += (batch.len() - left.len()) as u64;
+        for (index, reason) in programs.refused() {
+            (self.tally).remark(batch[index].number, "was refused by the model", reason);
+        }
+        let quirks: &Active = self.quirks;
+        // A launch takes seconds on some MPIs, and a fault that only gives wrong values harms no other.
+        let is_harmless = |index: usize, attempt: &Attempt| {
+            explanation(quirks, &batch[index].features, attempt)
+                .is_some_and(|quirk| has_only(quirk, Outcome::Wrong))
+        };
         loop {
             let Attempts { harmless, failure } =
-                programs.attempt(&Vec::from_iter(left.iter().copied()))?;
+                programs.attempt_past(&Vec::from_iter(left.iter().copied()), &is_harmless)?;
             for (index, attempt) in harmless.iter().chain(&failure) {
                 left.remove(index);
                 self.tally.count(attempt);
-            }
-            if let Some((index, attempt)) = failure {
-                self.investigate(&batch[index], &attempt, deadline)?;
+                if attempt.outcome.is_failure() {
+                    self.investigate(&batch[*index], attempt, deadline)?;
+                }
             }
             if left.is_empty() || self.findings.len() > findings || Instant::now() >= deadline {
                 return Ok(left);
@@ -223,12 +221,7 @@ impl<'a> Explorer<'a> {
     /// Counts the failure if a quirk or an earlier finding explains it.
     fn set_aside(&mut self, case: &Value, attempt: &Attempt) -> bool {
         let (features, symptom): (Features, Symptom) = (features::all(case), Symptom::of(attempt));
-        if let Some(quirk) = self
-            .quirks
-            .covering(&features::name(&features))
-            .iter()
-            .find(|quirk| quirk.explains(attempt.outcome, &attempt.message))
-        {
+        if let Some(quirk) = explanation(self.quirks, &features, attempt) {
             *self.tally.known.entry(quirk.id.to_string()).or_default() += 1;
             return true;
         }
@@ -249,8 +242,11 @@ impl<'a> Explorer<'a> {
             return Ok(());
         }
         let Some((attempt, tries)) = alone(case, self.target, self.options)? else {
-            let headline: &str = first.message.lines().next().unwrap_or_default();
-            self.tally.unconfirmed.push((*number, headline.to_owned()));
+            (self.tally).remark(
+                *number,
+                "failed once, and not when run alone",
+                &first.message,
+            );
             return Ok(());
         };
         let (symptom, mut best): (Symptom, (Value, Attempt)) =
@@ -279,10 +275,6 @@ impl<'a> Explorer<'a> {
         });
         shrunk?;
         let finding: &mut Finding = self.findings.last_mut().expect("it was just added");
-        for _ in 0..LAUNCHES {
-            let failed: usize = finding.fails_on(self.target, self.options, 1)?.into();
-            finding.launches = (finding.launches.0 + 1, finding.launches.1 + failed);
-        }
-        Ok(())
+        (0..LAUNCHES).try_for_each(|_| finding.launch(self.target, self.options))
     }
 }

@@ -28,6 +28,34 @@ fn the_model_accepts_every_generated_program() {
 }
 
 #[test]
+fn no_program_polls_one_window_while_another_has_calls() {
+    let all = cases(1, 2, 2000);
+    let steps = all
+        .iter()
+        .flat_map(|case| case["steps"].as_array().unwrap());
+    let polled: Vec<_> = steps.filter(|step| step["epoch"] == "pscw_test").collect();
+    assert!(polled.len() > 50);
+    for epoch in polled {
+        let calls = epoch["do"].as_array().unwrap().iter();
+        let windows: BTreeSet<_> = calls.filter_map(|call| call["window"].as_str()).collect();
+        assert!(windows.len() <= 1, "{epoch}");
+    }
+}
+
+#[test]
+fn no_program_contends_with_products() {
+    let all = cases(1, 2, 2000);
+    let steps = all
+        .iter()
+        .flat_map(|case| case["steps"].as_array().unwrap());
+    let turns: Vec<_> = steps
+        .filter(|step| step["do"][0]["do"][0] == "barrier")
+        .collect();
+    assert!(turns.len() > 50);
+    assert!(turns.iter().all(|step| !step.to_string().contains("prod")));
+}
+
+#[test]
 fn a_seed_gives_the_same_programs_and_another_gives_others() {
     assert_eq!(cases(7, 2, 20), cases(7, 2, 20));
     assert_ne!(cases(7, 2, 20), cases(8, 2, 20));

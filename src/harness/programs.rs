@@ -11,12 +11,17 @@ use crate::verdict::Outcome;
 /// What happened to the programs of one try.
 #[derive(Default)]
 pub struct Attempts {
-    /// Those that passed or are not supported, by their index.
+    /// Those that passed, are not supported, or failed in a harmless way; by their index.
     pub harmless: Vec<(usize, Attempt)>,
     pub failure: Option<(usize, Attempt)>,
 }
 
-impl Listener for Attempts {
+struct Collector<'a> {
+    attempts: Attempts,
+    is_harmless: &'a dyn Fn(usize, &Attempt) -> bool,
+}
+
+impl Listener for Collector<'_> {
     fn expects(&self, _index: usize, _attempt: &Attempt) -> bool {
         true
     }
@@ -26,18 +31,18 @@ impl Listener for Attempts {
     }
 
     fn settle(&mut self, index: usize, attempt: Attempt) -> Flow {
-        if attempt.outcome.is_failure() {
-            self.failure = Some((index, attempt));
+        if attempt.outcome.is_failure() && !(self.is_harmless)(index, &attempt) {
+            self.attempts.failure = Some((index, attempt));
             return Flow::Stop;
         }
-        self.harmless.push((index, attempt));
+        self.attempts.harmless.push((index, attempt));
         Flow::Go
     }
 
     fn job_failed(&mut self, _name: &str, attempt: Attempt) -> Flow {
-        match self.harmless[..] {
+        match self.attempts.harmless[..] {
             [(only, _)] => {
-                self.harmless.clear();
+                self.attempts.harmless.clear();
                 self.settle(only, attempt)
             }
             _ => Flow::Go,
@@ -68,10 +73,28 @@ impl<'a> Programs<'a> {
             .collect()
     }
 
+    /// The others, each with the reason.
+    pub fn refused(&self) -> impl Iterator<Item = (usize, &str)> {
+        (self.store.entries.iter().enumerate())
+            .filter_map(|(index, entry)| Some((index, entry.as_ref().err()?.as_str())))
+    }
+
     /// Stops at the first failure, since it may damage what follows. An index may repeat.
     pub fn attempt(&self, indices: &[usize]) -> Result<Attempts> {
-        let (mut attempts, mut supported): (Attempts, Vec<usize>) = Default::default();
-        let mut lacking: Vec<(usize, Attempt)> = Vec::new();
+        self.attempt_past(indices, &|_, _| false)
+    }
+
+    /// The same, but it goes on after a failure that is harmless.
+    pub fn attempt_past(
+        &self,
+        indices: &[usize],
+        is_harmless: &dyn Fn(usize, &Attempt) -> bool,
+    ) -> Result<Attempts> {
+        let mut collector: Collector = Collector {
+            attempts: Attempts::default(),
+            is_harmless,
+        };
+        let (mut lacking, mut supported): (Vec<(usize, Attempt)>, Vec<usize>) = Default::default();
         for &index in indices {
             match self.target.lacks(self.store.stored(index).standard) {
                 Some(reason) => lacking.push((index, Attempt::new(Outcome::Unsupported, reason))),
@@ -84,8 +107,8 @@ impl<'a> Programs<'a> {
             options: self.options,
             facts: Facts::default(),
         }
-        .run_all(&supported, &mut attempts)?;
-        attempts.harmless.append(&mut lacking);
-        Ok(attempts)
+        .run_all(&supported, &mut collector)?;
+        collector.attempts.harmless.append(&mut lacking);
+        Ok(collector.attempts)
     }
 }

@@ -76,8 +76,10 @@ impl Generator<'_> {
                 self.mode()
             };
         let mut steps: Vec<Value> = Vec::from_iter(self.random.one_in(12).then(|| self.pause()));
+        // Whether polling one window must serve another is open to dispute.
+        let only: Option<usize> = (mode == "pscw_test").then(|| self.any_window());
         for _ in 0..self.random.pick(&[1, 1, 2, 3, 5]) {
-            let window: usize = self.any_window();
+            let window: usize = only.unwrap_or_else(|| self.any_window());
             steps.push(self.transfer(window, passive));
         }
         if passive && self.random.one_in(3) {
@@ -127,14 +129,18 @@ impl Generator<'_> {
 
     /// All ranks update the same elements at once.
     fn contention(&mut self, window: usize) -> Vec<Value> {
-        let (count, op): (i64, Op) = (self.random.pick(&[1, 1, 3, 40]), self.windows[window].op);
+        let count: i64 = self.random.pick(&[1, 1, 3, 40]);
+        // Products soon outgrow any type.
+        let op: Op = Some(self.windows[window].op)
+            .filter(|&op| op != Op::Prod)
+            .unwrap_or(Op::Replace);
         let (at, to): (i64, &str) = (self.place(window, count), self.random.pick(&["0", "last"]));
         let mut turn: Vec<Value> = vec!["barrier".into()];
         turn.extend(
             (0..self.random.between(1, 2)).map(|_| self.atomic(window, to, (at, count), op)),
         );
-        // Products outgrow any type, and unordered calls outgrow the model's search.
-        let is_brief: bool = op == Op::Prod || self.promise == Promise::NoOrder;
+        // Many unordered calls outgrow the model's search.
+        let is_brief: bool = self.promise == Promise::NoOrder;
         let turns: i64 = if is_brief || self.windows[window].element.extent() == 1 {
             1
         } else {
