@@ -303,8 +303,6 @@ quirks:
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
       failed: [2021.17.2]
-      passed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1,
-               2021.15.0, 2021.16.2, 2021.17.2 tcp 2-hosts, 2021.18.1, 2021.19.0, 2021.19.0 ofi]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
@@ -579,9 +577,6 @@ quirks:
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
       failed: [4.3.2]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx",
-               4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2 nolocal, 4.3.2 tcp 2-hosts,
-               5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
@@ -831,7 +826,7 @@ quirks:
   - id: mpich-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
     vendor: mpich
-    when: {ranks: ">1"}
+    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - 'advisory::alignment::'
     expect: flaky
@@ -974,7 +969,6 @@ quirks:
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
       failed: [4.1]
-      passed: [4.0, 4.1 nolocal]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
@@ -1052,7 +1046,7 @@ quirks:
   - id: mvapich-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
     vendor: mvapich
-    when: {ranks: ">1"}
+    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - 'advisory::alignment::'
     expect: flaky
@@ -1115,7 +1109,6 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/9492"]
     evidence:
       failed: [4.1.4, 4.1.6]
-      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
       rule: "12.2: windows on disjoint communicators are independent."
       reproducer: rma::communicators::flavor=create::comm=pairs::sync=pscw
@@ -1644,8 +1637,6 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/11391"]
     evidence:
       failed: [4.1.4 system]
-      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
-               5.0.11 rdma]
       kind: violation
       rule: "12.2.1: any intra-communicator will do."
       workaround_tried: true
@@ -1668,8 +1659,6 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/11391"]
     evidence:
       failed: [4.1.4 system]
-      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
-               5.0.11 rdma]
       kind: violation
       rule: "12.2.1: any intra-communicator will do."
       workaround_tried: true

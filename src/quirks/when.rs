@@ -81,6 +81,10 @@ pub struct When {
 }
 
 impl When {
+    pub fn allows_ranks(&self, ranks: usize) -> bool {
+        (self.ranks.as_ref()).is_none_or(|all| all.iter().any(|counts| counts.0.contains(ranks)))
+    }
+
     pub(super) fn holds(&self, setup: &Setup, missing: Missing) -> bool {
         let open: bool = missing == Missing::Open;
         let named = |names: &Option<Names>, fact: &Option<String>, absent: &str| {

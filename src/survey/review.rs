@@ -21,7 +21,12 @@ pub fn in_order(releases: impl IntoIterator<Item = Release>) -> Vec<Release> {
 
 pub fn review(quirk: &Quirk, runs: &[Results]) -> Review {
     let mut review: Review = Review::default();
-    for run in runs.iter().filter(|run| run.mpi.vendor == quirk.vendor) {
+    // Evidence names no job size, so a pass at a size that cannot show the fault would mislead.
+    let can_tell = |run: &&Results| {
+        run.mpi.vendor == quirk.vendor
+            && (run.run.ranks).is_none_or(|ranks| quirk.when.allows_ranks(ranks))
+    };
+    for run in runs.iter().filter(can_tell) {
         let covered: Vec<&TestResult> = run
             .tests
             .iter()

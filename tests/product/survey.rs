@@ -60,6 +60,29 @@ fn a_draft_explains_just_its_failures_and_the_file_keeps_its_comments() {
 }
 
 #[test]
+fn a_pass_is_evidence_only_at_a_job_size_that_could_show_the_fault() {
+    let table = "schema: 1\nquirks:\n  - id: q\n    summary: s\n    vendor: mpich\n    versions: '4.1'\n    \
+                 when: {ranks: '1'}\n    tests: [c]\n    expect: xfail\n    evidence:\n      failed: [4.1.0]\n";
+    let at = |version, ranks: usize| {
+        let mut run: serde_json::Value = serde_json::from_str(&results(version, 0)).unwrap();
+        run["run"] = json!({"ranks": ranks});
+        run.to_string()
+    };
+    let folder = Folder::with(&[
+        ("1.json", &at("4.2.0", 1)),
+        ("2.json", &at("4.3.0", 2)),
+        ("q.yaml", table),
+    ]);
+    folder
+        .run("draft 1.json 2.json --quirks q.yaml --update q.yaml")
+        .expect(0, &["0 drafted"]);
+    assert_eq!(
+        folder.text("q.yaml"),
+        format!("{table}      passed: [4.2.0]\n")
+    );
+}
+
+#[test]
 fn a_survey_goes_on_from_what_it_has() {
     let (folder, _turn) = (Folder::with(&[]), one_job_at_a_time());
     let file = "survey/mpich-4.3.2-n2.json";
