@@ -5,7 +5,6 @@ use super::{Executable, Reproducer};
 use crate::case::Test;
 use crate::error::{Error, Result};
 use crate::harness::Target;
-use crate::install::vendors;
 use crate::quirks::{Expect, Quirk, Table};
 use crate::survey::Member;
 
@@ -81,14 +80,8 @@ pub fn verify(
             )));
         }
     };
-    let defaults = vendors().iter().filter_map(|vendor| {
-        Some(Member::release(
-            &vendor.name,
-            &vendor.fetch.as_ref()?.default.to_string(),
-        ))
-    });
     let others = candidates(quirk, &quirk.evidence.passed, &[])
-        .chain(defaults)
+        .chain(Member::defaults())
         .chain(given.iter().cloned());
     for (member, target, _) in others
         .filter_map(covering)

@@ -8,6 +8,9 @@ use crate::quirks::{Range, Release, Version};
 use std::fmt;
 use std::path::PathBuf;
 
+/// Where an install keeps a runner that cannot be built here.
+const OWN_RUNNER: &str = "bin/fencepost-runner";
+
 #[derive(Clone, Debug, PartialEq)]
 enum Place {
     Release(String),
@@ -19,6 +22,7 @@ pub struct Member {
     vendor: String,
     place: Place,
     variant: Option<String>,
+    provider: Option<String>,
 }
 
 impl Member {
@@ -27,7 +31,23 @@ impl Member {
             vendor: vendor.to_owned(),
             place: Place::Release(version.to_owned()),
             variant: None,
+            provider: None,
         }
+    }
+
+    /// The release of each vendor that is fetched by default, and then the variants of those.
+    pub fn defaults() -> Vec<Self> {
+        let (mut plain, mut varied): (Vec<Self>, Vec<Self>) = (Vec::new(), Vec::new());
+        for vendor in install::vendors() {
+            let Some(fetch) = &vendor.fetch else { continue };
+            let member: Self = Self::release(&vendor.name, &fetch.default.to_string());
+            varied.extend(vendor.variants.iter().map(|variant| Self {
+                variant: Some(variant.name.clone()),
+                ..member.clone()
+            }));
+            plain.push(member);
+        }
+        [plain, varied].concat()
     }
 
     /// A vendor alone, or with a range, stands for its releases on offer, oldest first.
@@ -45,6 +65,7 @@ impl Member {
             vendor: vendor.name.clone(),
             place,
             variant: variant.clone(),
+            provider: None,
         };
         if place.contains(['/', '\\']) {
             return Ok(vec![member(Place::Home(place.into()))]);
@@ -79,6 +100,7 @@ impl Member {
         for word in release.build.iter().flat_map(|build| build.split(' ')) {
             match word {
                 _ if word.starts_with("system") => member.place = Place::Home("/usr".into()),
+                _ if word.ends_with("-hosts") => {}
                 _ if install::vendor(vendor)
                     .ok()?
                     .variants
@@ -87,7 +109,7 @@ impl Member {
                 {
                     member.variant = Some(word.to_owned())
                 }
-                _ => return None,
+                _ => member.provider = Some(word.to_owned()),
             }
         }
         Some(member)
@@ -108,6 +130,7 @@ impl Member {
         };
         let request: Request = Request {
             vendor: Some(self.vendor.clone()),
+            runner: Some(home.join(OWN_RUNNER)).filter(|runner| runner.is_file()),
             home: Some(home),
             ..Request::default()
         };
@@ -115,6 +138,7 @@ impl Member {
             install::resolve(&request)?,
             Job {
                 variant: self.variant.clone(),
+                provider: self.provider.clone(),
                 ..Job::new(ranks)
             },
         ))
@@ -134,6 +158,30 @@ impl fmt::Display for Member {
         }
         self.variant
             .iter()
-            .try_for_each(|variant| write!(f, "+{variant}"))
+            .try_for_each(|variant| write!(f, "+{variant}"))?;
+        self.provider
+            .iter()
+            .try_for_each(|provider| write!(f, " over {provider}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn evidence_names_what_one_host_can_run() {
+        for (build, member) in [
+            ("nolocal", "mpich@4.3.2+nolocal"),
+            ("system-ch4:ucx", "mpich@/usr"),
+            ("tcp 2-hosts", "mpich@4.3.2 over tcp"),
+        ] {
+            let release = Release {
+                version: Version::parse("4.3.2").unwrap(),
+                build: Some(build.to_owned()),
+            };
+            let found = Member::of_evidence("mpich", &release).unwrap();
+            assert_eq!(found.to_string(), member);
+        }
     }
 }

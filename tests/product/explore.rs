@@ -43,11 +43,9 @@ fn a_finding_is_a_case_a_reproducer_and_a_quirk() {
 #[test]
 fn a_failure_that_a_quirk_explains_is_set_aside() {
     let folder = Folder::with(&[]);
-    folder
-        .run_on_mpich("explore --seed 1 --budget 0.01")
-        .expect(
-            0,
-            &["0 findings", "set aside for quirk mpich-lock-after-nocheck"],
-        );
+    folder.run_on_mpich("explore --seed 1 --budget 3").expect(
+        0,
+        &["0 findings", "set aside for quirk mpich-short-int-fetch"],
+    );
     assert!(!folder.path("findings").exists());
 }
