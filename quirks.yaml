@@ -23,6 +23,27 @@ quirks:
       reproducer: rma::whole_window::flavor=shared::count=511
       note: Hundreds of tests would each end a launch, so they are skipped.
 
+  - id: impi-shared-windows-on-amd
+    summary: On AMD processors, RMA on a shared window crashes, hangs or moves nothing.
+    vendor: impi
+    versions: ">=2021.6, <2021.10"
+    when: {cpu: amd, env: {I_MPI_FABRICS: null}, ranks: ">1"}
+    tests:
+      - 'flavor=shared'
+    expect: skip
+    outcome: [wrong, crash, hang]
+    workaround: Set I_MPI_FABRICS=shm:ofi.
+    evidence:
+      failed: [2021.6.0, 2021.8.0, 2021.9.0]
+      passed: [2021.4.0, 2021.5.1]
+      kind: violation
+      rule: "12.2.3: a shared window takes RMA calls like any other."
+      workaround_tried: true
+      reproducer: rma::whole_window::flavor=shared::count=511
+      note: >-
+        Under QEMU, the processor's vendor string alone decides it. Nearly 200 tests would each end
+        a launch, so they are skipped.
+
   - id: impi-attribute-replaced-twice
     summary: >-
       When keys are set out of the order of their handles, setting one again adds a second
@@ -222,6 +243,7 @@ quirks:
     tests:
       - '^atomic::(no_op|ties)::.*::type=short_int$'
       - '^atomic::pair_ops::flavor=create::.*::type=short_int$'
+      - '^rma::sizes::long_pairs::type=short_int$'
       - '^explore.*op=.*type=(short|long|double|long_double)_int'
     expect: xfail
     outcome: wrong
@@ -242,6 +264,7 @@ quirks:
       - '^atomic::(no_op|pair_ops|ties)::.*::type=short_int$'
       - '^atomic::pair_ops::flavor=create::.*::type=(double_int|long_double_int|long_int|short_int)$'
       - '^datatype::pair_ops::.*::type=(double_int|long_double_int|long_int|short_int)$'
+      - '^rma::sizes::long_pairs::type=(double|short)_int$'
       - '^explore.*op=.*type=(short|long|double|long_double)_int'
     expect: xfail
     outcome: wrong
@@ -262,6 +285,7 @@ quirks:
     tests:
       - '^atomic::pair_ops::flavor=create::.*::type=(double_int|long_double_int|long_int|short_int)$'
       - '^atomic::ties::.*::type=short_int$'
+      - '^rma::sizes::long_pairs::type=(double|short)_int$'
       - '^explore.*op=.*type=(short|long|double|long_double)_int'
     expect: xfail
     outcome: wrong
@@ -810,6 +834,8 @@ quirks:
   - id: mpich-long-padded-pairs
     summary: A long get-accumulate of a pair type that has padding returns wrong pairs.
     vendor: mpich
+    versions: ">=4.1"
+    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^rma::sizes::long_pairs::type=(double|short)_int$'
       - '^explore.*call=r?get_accumulate.*size=long.*type=(short|long|double|long_double)_int'
@@ -1014,6 +1040,7 @@ quirks:
   - id: mvapich-long-padded-pairs
     summary: A long get-accumulate of a pair type that has padding returns wrong pairs.
     vendor: mvapich
+    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^rma::sizes::long_pairs::type=(double|short)_int$'
       - '^explore.*call=r?get_accumulate.*size=long.*type=(short|long|double|long_double)_int'
@@ -1030,6 +1057,7 @@ quirks:
   - id: mvapich-long-reply
     summary: A long get or get-accumulate of 32-byte elements fails an assertion.
     vendor: mvapich
+    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^rma::sizes::long_reply::\w+='
       - '^explore.*call=r?get.*size=long.*type=(c_long_double_complex|long_double_int)'

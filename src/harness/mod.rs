@@ -45,6 +45,7 @@ impl Target {
             provider: job.provider.clone(),
             os: Some(std::env::consts::OS.to_owned()),
             arch: Some(std::env::consts::ARCH.to_owned()),
+            cpu: crate::quirks::cpu_maker(),
             ranks: Some(job.ranks),
             hosts: Some(job.placement().len().max(1)),
             thread_level: Some(crate::quirks::ThreadLevel::Funneled),

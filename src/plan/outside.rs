@@ -192,6 +192,7 @@ fn setup(mpi: Option<&Mpi>, record: &MpiRecord, step: &Step) -> Result<Setup> {
         provider: launch.provider.clone(),
         os: Some(std::env::consts::OS.to_owned()),
         arch: Some(std::env::consts::ARCH.to_owned()),
+        cpu: crate::quirks::cpu_maker(),
         ranks: Some(launch.ranks),
         hosts: Some(hosts.max(1)),
         env: ours

@@ -3,6 +3,7 @@
 mod active;
 pub mod api;
 mod compare;
+mod cpu;
 mod entry;
 mod pattern;
 mod range;
@@ -14,6 +15,7 @@ mod when;
 #[allow(unused_imports)]
 pub use {
     active::Active,
+    cpu::cpu_maker,
     entry::{Evidence, Expect, Kind, Quirk, Release, Status},
     range::Range,
     table::{Table, is_outside_test},

@@ -21,6 +21,7 @@ pub struct Setup {
     pub provider: Option<String>,
     pub os: Option<String>,
     pub arch: Option<String>,
+    pub cpu: Option<String>,
     pub ranks: Option<usize>,
     /// How many distinct hosts.
     pub hosts: Option<usize>,
@@ -67,6 +68,9 @@ pub struct When {
     /// Such as `x86_64` or `aarch64`.
     #[serde(skip_serializing_if = "Option::is_none")]
     arch: Option<Names>,
+    /// The maker of the processors: `intel` or `amd`. A run on any other is `none`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cpu: Option<Names>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ranks: Option<OneOrMany<Counts>>,
     /// The number of hosts.
@@ -104,6 +108,7 @@ impl When {
             && named(&self.provider, &setup.provider, "none")
             && named(&self.os, &setup.os, "none")
             && named(&self.arch, &setup.arch, "none")
+            && named(&self.cpu, &setup.cpu, "none")
             && counted(&self.ranks, setup.ranks)
             && counted(&self.hosts, setup.hosts)
             && self.thread_level.as_ref().is_none_or(|levels| {

@@ -56,6 +56,9 @@ pub struct RunRecord {
     pub hosts: Vec<String>,
     pub os: Option<String>,
     pub arch: Option<String>,
+    /// The maker of the processors: `intel` or `amd`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<String>,
     /// Everything that changed how the MPI ran.
     pub settings: BTreeMap<String, String>,
     pub notes: Vec<String>,
@@ -71,6 +74,7 @@ impl RunRecord {
             started: UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs()),
             os: Some(std::env::consts::OS.to_owned()),
             arch: Some(std::env::consts::ARCH.to_owned()),
+            cpu: crate::quirks::cpu_maker(),
             ..Self::default()
         }
     }

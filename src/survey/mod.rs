@@ -27,6 +27,7 @@ pub fn setup(Results { mpi, run, .. }: &Results) -> Setup {
         provider: mpi.provider.clone(),
         os: run.os.clone(),
         arch: run.arch.clone(),
+        cpu: run.cpu.clone(),
         ranks: run.ranks,
         hosts: Some(run.hosts.len().max(1)),
         thread_level: Some(ThreadLevel::Funneled),
