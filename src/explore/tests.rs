@@ -56,6 +56,20 @@ fn no_program_contends_with_products() {
 }
 
 #[test]
+fn contention_without_ordering_lasts_one_turn() {
+    let mut all = cases(1, 2, 2000);
+    all.retain(|case| case.to_string().contains(r#""accumulate_ordering":"none""#));
+    let steps = all
+        .iter()
+        .flat_map(|case| case["steps"].as_array().unwrap());
+    let turns: Vec<_> = steps
+        .filter(|step| step["do"][0]["do"][0] == "barrier")
+        .collect();
+    assert!(turns.len() > 5);
+    assert!(turns.iter().all(|step| step["do"][0]["repeat"] == 1));
+}
+
+#[test]
 fn a_seed_gives_the_same_programs_and_another_gives_others() {
     assert_eq!(cases(7, 2, 20), cases(7, 2, 20));
     assert_ne!(cases(7, 2, 20), cases(8, 2, 20));

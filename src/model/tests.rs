@@ -247,6 +247,29 @@ fn one_changed_step_turns_each_legal_program_into_a_refused_one() {
     }
 }
 
+#[test]
+fn locks_that_may_be_granted_out_of_order_are_refused() {
+    let both = "lock: {rank: [0, 1], mode: exclusive}";
+    let awaited =
+        format!("{both}, rget: {{from: 0}}, rget: {{from: 1}}, await: all, unlock: [0, 1]");
+    let plain = format!("{both}, get: {{from: 0}}, get: {{from: 1}}, unlock: [0, 1]");
+    for (steps, ranks) in [(&awaited, 2), (&plain, 3)] {
+        let error = vet(&program("", steps, ranks)).expect_err(steps);
+        assert!(error.to_string().contains("granted late"), "{error}");
+    }
+    let one_by_one = "{for: {to: [0, 1]}, do: [lock: {rank: $to, mode: exclusive}, get: {from: $to}, flush: $to]}, unlock: [0, 1]";
+    vet(&program("", &plain, 2)).unwrap();
+    vet(&program("", one_by_one, 3)).unwrap();
+}
+
+#[test]
+fn an_epoch_of_many_exclusive_locks_cannot_deadlock() {
+    for ranks in 1..=4 {
+        let steps = "{epoch: lock_exclusive, do: [rput: {to: each, at: apart}]}";
+        vet(&program("", steps, ranks)).unwrap();
+    }
+}
+
 /// Whether the model allows these fetched values for each rank, and this end in rank 0's window.
 fn allows(program: &Program, fetched: [&[i32]; 2], last: &[i32]) -> bool {
     let vetted = analyse(program).unwrap();

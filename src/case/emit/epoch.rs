@@ -6,7 +6,9 @@ use crate::case::flatten::{Item, Placed, walk};
 use crate::case::step::{Mode, Step};
 use crate::error::{Error, Result};
 use crate::program::{GUARD, OpenWindow};
-use crate::wire::instruction::{Asserts, Await, Instruction, RequestId, Synchronize, WindowId};
+use crate::wire::instruction::{
+    Asserts, Await, Instruction, LockMode, RequestId, Synchronize, WindowId,
+};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -88,6 +90,50 @@ impl<'a> Emitter<'a> {
         });
     }
 
+    /// The turn of each rank. An MPI may grant a rank's locks in any order (12.5.3), so ranks that
+    /// want several exclusive ones, and one of them the same, must not ask at once.
+    fn turns(&self, plan: &Plan, mode: Mode) -> Vec<usize> {
+        let mut turns: Vec<usize> = vec![0; self.ranks.len()];
+        if !matches!(
+            mode,
+            Mode::Lock {
+                mode: LockMode::Exclusive,
+                ..
+            }
+        ) {
+            return turns;
+        }
+        let mut free_from: BTreeMap<(usize, usize), usize> = BTreeMap::new();
+        for (rank, turn) in turns.iter_mut().enumerate() {
+            let mut locks: Vec<(usize, usize)> = Vec::new();
+            for (&window, traffic) in plan {
+                let members: &[usize] = &self.groups[window][rank].members;
+                locks.extend(
+                    traffic.targets[rank]
+                        .iter()
+                        .map(|&target| (window, members[target as usize])),
+                );
+            }
+            if locks.len() > 1 {
+                *turn = locks
+                    .iter()
+                    .filter_map(|lock| free_from.get(lock))
+                    .copied()
+                    .max()
+                    .unwrap_or(0);
+                free_from.extend(locks.into_iter().map(|lock| (lock, *turn + 1)));
+            }
+        }
+        turns
+    }
+
+    /// As many as `counts` says, on each rank.
+    fn barriers(&mut self, counts: &[usize]) {
+        for (rank, &count) in counts.iter().enumerate() {
+            (0..count).for_each(|_| self.builder.push(rank, Instruction::Barrier));
+        }
+    }
+
     pub(super) fn epoch(
         &mut self,
         step: &'a Step,
@@ -151,9 +197,15 @@ impl<'a> Emitter<'a> {
                     )]
                 });
             }
-            Mode::Lock { mode, nocheck } => self.on_targets(plan, |target| {
-                Synchronize::Lock(target, mode, checks(nocheck))
-            }),
+            Mode::Lock {
+                mode: lock,
+                nocheck,
+            } => {
+                self.barriers(&self.turns(plan, mode));
+                self.on_targets(plan, |target| {
+                    Synchronize::Lock(target, lock, checks(nocheck))
+                })
+            }
             Mode::LockAll { nocheck } => self.all(plan, Synchronize::LockAll(checks(nocheck))),
             Mode::Flush { .. } => self.all(plan, Synchronize::LockAll(checks(false))),
         }
@@ -210,7 +262,9 @@ impl<'a> Emitter<'a> {
                 if let Mode::Flush { .. } = mode {
                     self.all(plan, Synchronize::UnlockAll);
                 }
-                self.builder.push_all(Instruction::Barrier);
+                let turns: Vec<usize> = self.turns(plan, mode);
+                let last: usize = turns.iter().copied().max().unwrap_or(0);
+                self.barriers(&Vec::from_iter(turns.iter().map(|turn| last - turn + 1)));
                 self.look(plan, true);
             }
         }

@@ -3,6 +3,7 @@
 mod active;
 mod collective;
 mod local;
+mod nesting;
 mod passive;
 mod rma;
 
@@ -25,6 +26,7 @@ struct Thread {
 }
 
 /// An RMA call that is not yet complete everywhere.
+#[derive(Clone)]
 struct Open {
     target: i32,
     issued: Point,
@@ -60,9 +62,10 @@ struct Scheduler<'a> {
     lanes: usize,
     parts: Vec<Vec<Part>>,
     epochs: Vec<passive::Epoch>,
-    lock_order: Vec<passive::Nesting>,
-    /// By rank and request: the point of issue, and what the request completes.
-    requests: FxHashMap<(usize, RequestId), (Point, Vec<usize>)>,
+    /// For each `nesting::Timing`.
+    lock_orders: [Vec<nesting::Nesting>; 2],
+    /// By rank and request.
+    requests: FxHashMap<(usize, RequestId), Open>,
     freed_datatypes: FxHashSet<(usize, u32)>,
     freed_comms: FxHashSet<(usize, u16)>,
 }
@@ -162,7 +165,7 @@ impl<'a> Scheduler<'a> {
             lanes,
             parts: (0..ranks).map(parts_of).collect(),
             epochs: Vec::new(),
-            lock_order: Vec::new(),
+            lock_orders: Default::default(),
             requests: FxHashMap::default(),
             freed_datatypes: FxHashSet::default(),
             freed_comms: FxHashSet::default(),
@@ -406,7 +409,7 @@ impl<'a> Scheduler<'a> {
         }
         let unawaited = self.requests.iter().filter(|_| !self.program.misuses_mpi());
         match unawaited
-            .map(|(&(rank, _), (issued, _))| (rank, issued.instruction()))
+            .map(|(&(rank, _), call)| (rank, call.issued.instruction()))
             .min()
         {
             Some((rank, instruction)) => {

@@ -1,6 +1,7 @@
 //! Locks, flushes and `MPI_Win_sync` (12.5.3, 12.5.4).
 
 use super::active::overlapping_epochs;
+use super::nesting::{Lock, Timing};
 use super::{Open, Part, Progress, Scheduler, broken};
 use crate::error::{Error, Result};
 use crate::model::access::Guard;
@@ -10,6 +11,7 @@ use crate::wire::instruction::{Asserts, Flavor, LockMode, PROC_NULL, Window, Win
 /// One rank's hold on one target.
 pub(super) struct Epoch {
     origin: usize,
+    window: WindowId,
     pub target: usize,
     exclusive: bool,
     nocheck: bool,
@@ -17,7 +19,14 @@ pub(super) struct Epoch {
     pub asked: Stamp,
     /// From when it is sure to be held. A remote lock may be taken as late as its unlock.
     held: Point,
+    waited_for: bool,
     released: Option<Stamp>,
+}
+
+impl Epoch {
+    fn lock(&self) -> Lock {
+        (self.window, self.target, self.exclusive)
+    }
 }
 
 #[derive(Default)]
@@ -27,21 +36,6 @@ pub(super) struct State {
     all: bool,
     /// The last epoch on this rank's part, for each origin and mode.
     visitors: Vec<usize>,
-}
-
-/// A window, a target, and whether the lock is exclusive.
-type Lock = (WindowId, usize, bool);
-
-/// A rank asked for one lock while it held another.
-pub(super) struct Nesting {
-    rank: usize,
-    held: Lock,
-    wanted: Lock,
-    asked: Stamp,
-}
-
-fn clash(one: Lock, other: Lock) -> bool {
-    (one.0, one.1) == (other.0, other.1) && (one.2 || other.2)
 }
 
 fn no_lock() -> Error {
@@ -145,7 +139,10 @@ impl Scheduler<'_> {
             return Ok(Progress::Blocked);
         }
         for &target in &targets {
-            self.note_nesting(rank, (window, target, exclusive), now)?;
+            self.note_nesting(Timing::Eager, rank, (window, target, exclusive), now)?;
+            if target == rank {
+                self.note_nesting(Timing::Lazy, rank, (window, target, exclusive), now)?;
+            }
         }
         for target in targets {
             self.grant(agent, (window, target, exclusive), asserts.nocheck);
@@ -233,11 +230,13 @@ impl Scheduler<'_> {
         let epoch: usize = self.epochs.len();
         self.epochs.push(Epoch {
             origin: rank,
+            window,
             target,
             exclusive,
             nocheck,
             asked,
             held,
+            waited_for: target == rank,
             released: None,
         });
         self.part_mut(rank, window).passive.held.push(epoch);
@@ -249,51 +248,23 @@ impl Scheduler<'_> {
         visitors.push(epoch);
     }
 
-    /// Refuses locks that ranks may take in orders that wait for each other.
-    fn note_nesting(&mut self, rank: usize, wanted: Lock, asked: Stamp) -> Result<()> {
-        let mut holding: Vec<Lock> = Vec::new();
-        for (window, part) in (0..).zip(&self.parts[rank]) {
-            holding.extend(part.passive.held.iter().map(|&epoch| {
-                (
-                    window,
-                    self.epochs[epoch].target,
-                    self.epochs[epoch].exclusive,
-                )
-            }));
+    pub(super) fn locks_of(&self, rank: usize) -> impl Iterator<Item = Lock> {
+        (self.parts[rank].iter())
+            .flat_map(|part| &part.passive.held)
+            .map(|&epoch| self.epochs[epoch].lock())
+    }
+
+    /// The first wait for a call under a remote lock is a wait for the lock too.
+    pub(super) fn wait_under_lock(&mut self, agent: Agent, at_target: Option<usize>) -> Result<()> {
+        let Some(guard) = at_target.and_then(|access| self.trace.accesses[access].guard) else {
+            return Ok(());
+        };
+        let epoch: &mut Epoch = &mut self.epochs[guard.epoch as usize];
+        if std::mem::replace(&mut epoch.waited_for, true) {
+            return Ok(());
         }
-        for held in holding {
-            let (mut reached, mut seen): (Vec<Lock>, Vec<usize>) = (vec![wanted], Vec::new());
-            while let Some(lock) = reached.pop() {
-                for (index, other) in self.lock_order.iter().enumerate() {
-                    if other.rank == rank
-                        || !clash(lock, other.held)
-                        || seen.contains(&index)
-                        || self.trace.clocks.reached(asked, other.asked.at)
-                    {
-                        continue;
-                    }
-                    if clash(other.wanted, held) {
-                        return Err(broken(
-                            "12.7.3",
-                            "these locks can deadlock",
-                            "take locks in the same order on all ranks",
-                        )
-                        .note(format!("it may wait for {}", self.mention(other.asked.at))));
-                    }
-                    seen.push(index);
-                    reached.push(other.wanted);
-                }
-            }
-            self.lock_order
-                .retain(|old| (old.rank, old.held, old.wanted) != (rank, held, wanted));
-            self.lock_order.push(Nesting {
-                rank,
-                held,
-                wanted,
-                asked,
-            });
-        }
-        Ok(())
+        let (rank, lock): (usize, Lock) = (epoch.origin, epoch.lock());
+        self.note_nesting(Timing::Lazy, rank, lock, self.entry(agent))
     }
 
     pub(super) fn unlock(
@@ -368,6 +339,7 @@ impl Scheduler<'_> {
             calls.extend(part.sent.extract_if(.., is_due));
         }
         for mut call in calls {
+            self.wait_under_lock(agent, call.at_target)?;
             self.finish(std::mem::take(&mut call.at_origin), now.at);
             match call.at_target {
                 Some(access) if remote => {

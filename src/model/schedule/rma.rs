@@ -162,7 +162,12 @@ impl Scheduler<'_> {
             at_origin.extend(self.operand(agent, result, (&layout, target.rank), Effect::Write)?);
         }
         at_origin.extend(at_target.filter(|_| !effect.writes()));
-        let issued: Point = self.exit(agent).at;
+        let call: Open = Open {
+            target: target.rank,
+            issued: self.exit(agent).at,
+            at_origin,
+            at_target,
+        };
         if let Some(request) = rma.request {
             if self.part(rank, target.window).passive.held.is_empty() {
                 return Err(broken(
@@ -173,7 +178,7 @@ impl Scheduler<'_> {
             }
             if self
                 .requests
-                .insert((rank, request), (issued, at_origin.clone()))
+                .insert((rank, request), call.clone())
                 .is_some()
             {
                 return Err(broken(
@@ -184,12 +189,7 @@ impl Scheduler<'_> {
             }
         }
         if target.rank != PROC_NULL {
-            self.part_mut(rank, target.window).open.push(Open {
-                target: target.rank,
-                issued,
-                at_origin,
-                at_target,
-            });
+            self.part_mut(rank, target.window).open.push(call);
         }
         Ok(())
     }
@@ -324,7 +324,7 @@ impl Scheduler<'_> {
 
     pub(super) fn complete_requests(&mut self, agent: Agent, requests: &[RequestId]) -> Result<()> {
         for &request in requests {
-            let (_, accesses) =
+            let call: Open =
                 (self.requests.remove(&(self.rank(agent), request))).ok_or_else(|| {
                     broken(
                         "12.3.5",
@@ -332,7 +332,8 @@ impl Scheduler<'_> {
                         "await each request once",
                     )
                 })?;
-            self.finish(accesses, self.exit(agent).at);
+            self.wait_under_lock(agent, call.at_target)?;
+            self.finish(call.at_origin, self.exit(agent).at);
         }
         Ok(())
     }

@@ -1,0 +1,89 @@
+//! Locks that ranks may take in orders that wait for each other (12.7.3).
+
+use super::{Scheduler, broken};
+use crate::error::Result;
+use crate::model::clock::Stamp;
+use crate::wire::instruction::WindowId;
+
+/// A window, a target, and whether the lock is exclusive.
+pub(super) type Lock = (WindowId, usize, bool);
+
+/// When an MPI waits for a lock. A program must be safe with either.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Timing {
+    /// In `MPI_Win_lock`.
+    Eager,
+    /// For a remote lock, only to complete a call. Locks asked for later may be granted first.
+    Lazy,
+}
+
+/// A rank waited for one lock while it may have held another.
+pub(super) struct Nesting {
+    rank: usize,
+    held: Lock,
+    wanted: Lock,
+    asked: Stamp,
+}
+
+fn clash(one: Lock, other: Lock) -> bool {
+    (one.0, one.1) == (other.0, other.1) && (one.2 || other.2)
+}
+
+impl Scheduler<'_> {
+    pub(super) fn note_nesting(
+        &mut self,
+        timing: Timing,
+        rank: usize,
+        wanted: Lock,
+        asked: Stamp,
+    ) -> Result<()> {
+        // Every `lock_all` would otherwise add an entry for each pair of its targets.
+        let matters =
+            |held: &Lock| *held != wanted && (timing == Timing::Eager || held.2 || wanted.2);
+        let holding: Vec<Lock> = self.locks_of(rank).filter(matters).collect();
+        for held in holding {
+            let new: Nesting = Nesting {
+                rank,
+                held,
+                wanted,
+                asked,
+            };
+            if let Some(other) = self.closing_a_cycle(timing, &new) {
+                let help: &str = match timing {
+                    Timing::Eager => "take locks in the same order on all ranks",
+                    Timing::Lazy => {
+                        "a remote lock may be granted late: `flush` a call under it before the next `lock`"
+                    }
+                };
+                return Err(broken("12.7.3", "these locks can deadlock", help)
+                    .note(format!("it may wait for {}", self.mention(other.asked.at))));
+            }
+            let order: &mut Vec<Nesting> = &mut self.lock_orders[timing as usize];
+            order.retain(|old| (old.rank, old.held, old.wanted) != (rank, held, wanted));
+            order.push(new);
+        }
+        Ok(())
+    }
+
+    /// The wait of another rank that leads back to the lock that `new` holds.
+    fn closing_a_cycle(&self, timing: Timing, new: &Nesting) -> Option<&Nesting> {
+        let (mut reached, mut seen): (Vec<Lock>, Vec<usize>) = (vec![new.wanted], Vec::new());
+        while let Some(lock) = reached.pop() {
+            for (index, other) in self.lock_orders[timing as usize].iter().enumerate() {
+                if other.rank == new.rank
+                    || !clash(lock, other.held)
+                    || seen.contains(&index)
+                    || self.trace.clocks.reached(new.asked, other.asked.at)
+                {
+                    continue;
+                }
+                if clash(other.wanted, new.held) {
+                    return Some(other);
+                }
+                seen.push(index);
+                reached.push(other.wanted);
+            }
+        }
+        None
+    }
+}
