@@ -261,7 +261,7 @@ quirks:
     versions: ">=2021.8.0"
     when: {ranks: ">1", env: {I_MPI_FABRICS: null}}
     tests:
-      - '^atomic::(no_op|pair_ops|ties)::.*::type=short_int$'
+      - '^atomic::(pair_ops|ties)::.*::type=short_int$'
       - '^atomic::pair_ops::flavor=create::.*::type=(double_int|long_double_int|long_int|short_int)$'
       - '^datatype::pair_ops::.*::type=(double_int|long_double_int|long_int|short_int)$'
       - '^rma::sizes::long_pairs::type=(double|short)_int$'
@@ -276,6 +276,24 @@ quirks:
       rule: "6.9.4: each pair type is a C struct, with its padding."
       workaround_tried: true
       reproducer: atomic::ties::op=maxloc::type=short_int
+
+  - id: impi-short-int-fetch
+    summary: A fetch of MPI_SHORT_INT with MPI_NO_OP returns wrong pairs.
+    vendor: impi
+    versions: ">=2021.8.0"
+    when: {ranks: ">1", env: {I_MPI_FABRICS: null}}
+    tests:
+      - '^atomic::no_op::.*::type=short_int$'
+    expect: flaky
+    outcome: wrong
+    workaround: Use MPI_2INT.
+    evidence:
+      failed: [2021.8.0, 2021.10.0, 2021.19.0]
+      kind: violation
+      rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
+      workaround_tried: true
+      reproducer: atomic::no_op::flavor=create::type=short_int
+      note: 2021.8 and 2021.10 failed on one machine and passed on another.
 
   - id: impi-padded-pairs-over-ofi
     summary: >-
@@ -1611,15 +1629,12 @@ quirks:
       reproducer: sync::threads::one_fence_epoch::flavor=create
 
   - id: openmpi-pt2pt-local-completion
-    summary: >-
-      On created and dynamic windows, a local flush or a request-based fetch hangs while a lock is
-      still being taken.
+    summary: On created and dynamic windows, a local flush hangs while a lock is still being taken.
     vendor: openmpi
     versions: ["<=3.1.4", "==4.0.5"]
     when: {ranks: ">1"}
     tests:
       - '^rma::calls::flavor=(create|dynamic)::sync=flush_local$'
-      - '^rma::requests::call=(rget|rget_accumulate)::.*::sync=lock_exclusive$'
     expect: xfail
     outcome: hang
     workaround: Use MPI_Win_allocate.
@@ -1630,7 +1645,7 @@ quirks:
       kind: violation
       rule: "12.7.3: such calls make progress with no help from the target."
       workaround_tried: true
-      reproducer: rma::requests::call=rget::flavor=create::sync=lock_exclusive
+      reproducer: rma::calls::flavor=create::sync=flush_local
 
   - id: openmpi-resized-get
     summary: A transfer with a resized contiguous datatype aborts.

@@ -6,12 +6,24 @@ use crate::harness::Target;
 use crate::install::{Artifact, output_within};
 use crate::launch::interrupt;
 use crate::launcher::Job;
+use crate::verdict::Outcome;
 use std::path::PathBuf;
 use std::time::Duration;
 use tempfile::TempDir;
 
 /// A short reproducer ends itself well before this.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// What the lines about a failure hold, the most telling first.
+const SIGNS: [&str; 7] = [
+    "WRONG",
+    "Assertion",
+    "Fatal error",
+    "error occurred",
+    "Alarm clock",
+    "SIGNAL",
+    "signal",
+];
 
 pub struct Executable<'a> {
     target: &'a Target,
@@ -27,17 +39,22 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// The line that says most.
+    /// The line that says most. Warnings and banners often come first.
     pub fn headline(&self) -> &str {
-        let mut lines = self
-            .output
-            .lines()
-            .filter(|line| line.contains(char::is_alphanumeric));
-        (lines
-            .clone()
-            .find(|line| line.starts_with("WRONG"))
-            .or_else(|| lines.next()))
-        .unwrap_or("no output")
+        let with = |sign: &&str| self.output.lines().find(|line| line.contains(sign));
+        (SIGNS.iter().find_map(with))
+            .or_else(|| {
+                self.output
+                    .lines()
+                    .find(|line| line.contains(char::is_alphanumeric))
+            })
+            .unwrap_or("no output")
+    }
+
+    /// Whether it failed as the outcomes say. Only a wrong value can be told from the rest.
+    pub fn shows(&self, outcomes: Option<&[Outcome]>) -> bool {
+        self.passed == Some(false)
+            && (outcomes != Some(&[Outcome::Wrong]) || self.output.contains("WRONG"))
     }
 }
 
@@ -82,5 +99,32 @@ impl<'a> Executable<'a> {
             passed: (!output.contains("CANNOT RUN")).then_some(passed),
             output,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn failed(output: &str) -> Trial {
+        Trial {
+            passed: Some(false),
+            output: output.to_owned(),
+        }
+    }
+
+    #[test]
+    fn the_headline_is_the_failure_and_not_a_warning_before_it() {
+        let trial =
+            failed("no route to eth1\n= BAD TERMINATION\n= KILLED BY SIGNAL: 14 (Alarm clock)");
+        assert_eq!(trial.headline(), "= KILLED BY SIGNAL: 14 (Alarm clock)");
+    }
+
+    #[test]
+    fn a_launch_that_fails_shows_no_wrong_value() {
+        let wrong = Some(&[Outcome::Wrong][..]);
+        assert!(failed("WRONG on rank 0").shows(wrong));
+        assert!(!failed("mpiexec: not found").shows(wrong));
+        assert!(failed("signal 11").shows(Some(&[Outcome::Wrong, Outcome::Crash])));
     }
 }

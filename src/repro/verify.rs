@@ -8,6 +8,8 @@ use crate::harness::Target;
 use crate::quirks::{Expect, Quirk, Table};
 use crate::survey::Member;
 
+/// A launcher may lose what a rank printed just before it aborted.
+const TRIES: usize = 3;
 /// A fault that comes and goes gets this many launches to show.
 const FLAKY_TRIES: usize = 15;
 /// Of the affected releases, this many are tried.
@@ -53,11 +55,6 @@ pub fn verify(
             .collect();
         Some((member, target, ids))
     };
-    let tries: usize = if quirk.expect == Expect::Xfail {
-        1
-    } else {
-        FLAKY_TRIES
-    };
     let (mut failed, mut tried): (Option<String>, Vec<String>) = (None, Vec::new());
     let affected = candidates(quirk, &quirk.evidence.failed, given).filter_map(covering);
     for (member, target, _) in affected
@@ -65,7 +62,7 @@ pub fn verify(
         .take(MOST_RELEASES)
     {
         tried.push(member.to_string());
-        if let Some(trial) = first_failure(&Executable::build(&reproducer, &target)?, tries)? {
+        if let Some(trial) = first_failure(&Executable::build(&reproducer, &target)?, quirk)? {
             failed = Some(format!("fails on {member}: {:.150}", trial.headline()));
             break;
         }
@@ -99,10 +96,15 @@ pub fn verify(
         .note("but it passes on no MPI that can be had here"))
 }
 
-fn first_failure(executable: &Executable, tries: usize) -> Result<Option<Trial>> {
+fn first_failure(executable: &Executable, quirk: &Quirk) -> Result<Option<Trial>> {
+    let tries: usize = if quirk.expect == Expect::Xfail {
+        TRIES
+    } else {
+        FLAKY_TRIES
+    };
     for _ in 0..tries {
         let trial: Trial = executable.run()?;
-        if trial.passed == Some(false) {
+        if trial.shows(quirk.outcome.as_deref()) {
             return Ok(Some(trial));
         }
     }
