@@ -867,6 +867,26 @@ quirks:
       workaround_tried: true
       reproducer: rma::sizes::long_pairs::type=double_int
 
+  - id: mpich-long-reply-with-gaps
+    summary: >-
+      A get-accumulate of more than 16 KiB of 32-byte elements, into a buffer with gaps, returns
+      wrong values or a request in error.
+    vendor: mpich
+    versions: ">=5.0"
+    when: {env: {MPIR_CVAR_NOLOCAL: null}}
+    tests:
+      - '^rma::sizes::long_reply_with_gaps::\w+='
+      - '^explore.*call=r?get_accumulate.*side=(origin|result)_layout.*size=long.*type=c_long_double_complex'
+    expect: xfail
+    outcome: [wrong, error]
+    workaround: Fetch at most 500 elements in one call.
+    evidence:
+      failed: [5.0.0, 5.0.2]
+      kind: violation
+      rule: "12.3.4: the result buffer may have any datatype of the same element."
+      workaround_tried: true
+      reproducer: rma::sizes::long_reply_with_gaps::call=get_accumulate
+
   - id: mpich-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
     vendor: mpich

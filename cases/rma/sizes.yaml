@@ -141,3 +141,14 @@
     - epoch: fence
       do:
         - $call: {to: next, count: 3, layout: {hvector: {count: 223, block: 2, stride: 2}}}
+
+- name: rma::sizes::long_reply_with_gaps
+  spec: [12.3.4, 12.3.5]
+  matrix:
+    call: [get_accumulate, rget_accumulate]
+  window: {flavor: create, type: c_long_double_complex}
+  steps:
+    - epoch: lock
+      do:
+        - $call: {to: next, count: 600, op: replace, result_layout: {resized: {extent: 2}}}
+        - await: {with: waitall}
