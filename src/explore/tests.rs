@@ -16,6 +16,13 @@ fn program_of(case: &Value, ranks: usize) -> Result<Program> {
     }
 }
 
+fn contention(all: &[Value]) -> Vec<&Value> {
+    (all.iter()
+        .flat_map(|case| case["steps"].as_array().unwrap()))
+    .filter(|step| step["do"][0]["do"][0] == "barrier")
+    .collect()
+}
+
 #[test]
 fn the_model_accepts_every_generated_program() {
     for ranks in 1..=4 {
@@ -45,12 +52,7 @@ fn no_program_polls_one_window_while_another_has_calls() {
 #[test]
 fn no_program_contends_with_products() {
     let all = cases(1, 2, 2000);
-    let steps = all
-        .iter()
-        .flat_map(|case| case["steps"].as_array().unwrap());
-    let turns: Vec<_> = steps
-        .filter(|step| step["do"][0]["do"][0] == "barrier")
-        .collect();
+    let turns = contention(&all);
     assert!(turns.len() > 50);
     assert!(turns.iter().all(|step| !step.to_string().contains("prod")));
 }
@@ -59,12 +61,7 @@ fn no_program_contends_with_products() {
 fn contention_without_ordering_lasts_one_turn() {
     let mut all = cases(1, 2, 2000);
     all.retain(|case| case.to_string().contains(r#""accumulate_ordering":"none""#));
-    let steps = all
-        .iter()
-        .flat_map(|case| case["steps"].as_array().unwrap());
-    let turns: Vec<_> = steps
-        .filter(|step| step["do"][0]["do"][0] == "barrier")
-        .collect();
+    let turns = contention(&all);
     assert!(turns.len() > 5);
     assert!(turns.iter().all(|step| step["do"][0]["repeat"] == 1));
 }
