@@ -853,7 +853,7 @@ quirks:
     summary: A long get-accumulate of a pair type that has padding returns wrong pairs.
     vendor: mpich
     versions: ">=4.1"
-    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
+    when: {env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^rma::sizes::long_pairs::type=(double|short)_int$'
       - '^explore.*call=r?get_accumulate.*size=long.*type=(short|long|double|long_double)_int'
@@ -1078,7 +1078,7 @@ quirks:
   - id: mvapich-long-padded-pairs
     summary: A long get-accumulate of a pair type that has padding returns wrong pairs.
     vendor: mvapich
-    when: {ranks: ">1", env: {MPIR_CVAR_NOLOCAL: null}}
+    when: {env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^rma::sizes::long_pairs::type=(double|short)_int$'
       - '^explore.*call=r?get_accumulate.*size=long.*type=(short|long|double|long_double)_int'
@@ -1108,6 +1108,42 @@ quirks:
       rule: "12.3: a count is limited only by the window."
       workaround_tried: true
       reproducer: rma::sizes::long_reply::call=get_accumulate
+
+  - id: mvapich-long-reply-on-one-rank
+    summary: In a job of one rank, a long get-accumulate of 32-byte elements fails an assertion.
+    vendor: mvapich
+    when: {ranks: "1", env: {MPIR_CVAR_NOLOCAL: null}}
+    tests:
+      - '^rma::sizes::long_reply::call=get_accumulate$'
+      - '^explore.*call=r?get_accumulate.*size=long.*type=(c_long_double_complex|long_double_int)'
+    expect: xfail
+    outcome: crash
+    workaround: Fetch at most 500 elements in one call.
+    evidence:
+      failed: [4.1]
+      kind: violation
+      rule: "12.3: a count is limited only by the window."
+      reproducer: rma::sizes::long_reply::call=get_accumulate
+      ranks: 1
+
+  - id: mvapich-long-reply-with-gaps
+    summary: >-
+      A get-accumulate of more than 32 KiB of 32-byte elements, into a buffer with gaps, returns
+      wrong values or a request in error.
+    vendor: mvapich
+    when: {env: {MPIR_CVAR_NOLOCAL: null}}
+    tests:
+      - '^rma::sizes::long_reply_with_gaps::\w+='
+      - '^explore.*call=r?get_accumulate.*side=(origin|result)_layout.*size=long.*type=c_long_double_complex'
+    expect: xfail
+    outcome: [wrong, error]
+    workaround: Fetch at most 500 elements in one call.
+    evidence:
+      failed: [4.1]
+      kind: violation
+      rule: "12.3.4: the result buffer may have any datatype of the same element."
+      workaround_tried: true
+      reproducer: rma::sizes::long_reply_with_gaps::call=get_accumulate
 
   - id: mvapich-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
@@ -1473,6 +1509,22 @@ quirks:
       rule: "5.1.2: a stride may be negative."
       workaround_tried: true
       reproducer: datatype::one_byte_backwards::flavor=allocate
+
+  - id: openmpi-stride-of-minus-one-out-of-range
+    summary: A vector with a stride of -1 byte, from the window's last byte, is refused as out of range.
+    vendor: openmpi
+    tests:
+      - '^datatype::backwards_from_last_byte$'
+      - '^explore.*type=(u?int8|(un)?signed_char|char|byte|bool)\b.*with=backwards'
+    expect: xfail
+    outcome: error
+    message: MPI_ERR_RMA_RANGE
+    workaround: Use an indexed type.
+    evidence:
+      failed: [5.0.11]
+      kind: violation
+      rule: "5.1.2: a stride may be negative."
+      reproducer: datatype::backwards_from_last_byte
 
   - id: openmpi-pscw-after-nocheck
     summary: >-

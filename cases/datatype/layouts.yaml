@@ -232,3 +232,11 @@
                 layout: {vector: {count: 3, block: 2, stride: $stride}}
                 origin_layout: {vector: {count: 2, block: 3, stride: $stride}}
                 free_layouts: true
+
+- name: datatype::backwards_from_last_byte
+  spec: [5.1.2, 12.3.1]
+  window: {flavor: create, type: uint8}
+  steps:
+    - epoch: fence
+      do:
+        - put: {to: next, at: 1, layout: {hvector: {count: 2, block: 1, stride: -1}}}

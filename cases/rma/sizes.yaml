@@ -150,5 +150,5 @@
   steps:
     - epoch: lock
       do:
-        - $call: {to: next, count: 600, op: replace, result_layout: {resized: {extent: 2}}}
+        - $call: {to: next, count: 1100, op: replace, result_layout: {resized: {extent: 2}}}
         - await: {with: waitall}
