@@ -351,6 +351,25 @@ quirks:
       reproducer: sync::exclusive_lock_nocheck::flavor=create
       ranks: 1
 
+  - id: impi-rget-accumulate-result-type
+    summary: >-
+      MPI_Rget_accumulate with a basic origin type refuses a derived result type as not committed.
+    vendor: impi
+    versions: "<=2021.11.0"
+    tests:
+      - '^rma::sizes::long_reply_with_gaps::call=rget_accumulate$'
+      - '^explore.*call=rget_accumulate.*side=result_layout'
+    expect: xfail
+    outcome: error
+    message: MPI_ERR_TYPE
+    workaround: Use MPI_Get_accumulate.
+    evidence:
+      failed: [2021.11.0]
+      kind: violation
+      rule: "12.3.5: it takes the same arguments as MPI_Get_accumulate."
+      workaround_tried: true
+      reproducer: rma::sizes::long_reply_with_gaps::call=rget_accumulate
+
   - id: impi-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
     vendor: impi
@@ -869,10 +888,10 @@ quirks:
 
   - id: mpich-long-reply-with-gaps
     summary: >-
-      A get-accumulate of more than 16 KiB of 32-byte elements, into a buffer with gaps, returns
-      wrong values or a request in error.
+      A get-accumulate of 32-byte elements into a buffer with gaps returns wrong values or a request
+      in error, from about 32 KiB on; in MPICH 5, from about 16 KiB.
     vendor: mpich
-    versions: ">=5.0"
+    versions: ">=4.1"
     when: {env: {MPIR_CVAR_NOLOCAL: null}}
     tests:
       - '^rma::sizes::long_reply_with_gaps::\w+='
@@ -886,6 +905,25 @@ quirks:
       rule: "12.3.4: the result buffer may have any datatype of the same element."
       workaround_tried: true
       reproducer: rma::sizes::long_reply_with_gaps::call=get_accumulate
+
+  - id: mpich-rget-accumulate-result-type
+    summary: >-
+      MPI_Rget_accumulate with a basic origin type refuses a derived result type as not committed.
+    vendor: mpich
+    versions: "<=3.4.3"
+    tests:
+      - '^rma::sizes::long_reply_with_gaps::call=rget_accumulate$'
+      - '^explore.*call=rget_accumulate.*side=result_layout'
+    expect: xfail
+    outcome: error
+    message: MPI_ERR_TYPE
+    workaround: Use MPI_Get_accumulate.
+    evidence:
+      failed: [3.4.3]
+      kind: violation
+      rule: "12.3.5: it takes the same arguments as MPI_Get_accumulate."
+      workaround_tried: true
+      reproducer: rma::sizes::long_reply_with_gaps::call=rget_accumulate
 
   - id: mpich-base-alignment
     summary: The base of an allocated or shared window can be 8 modulo 16.
@@ -1499,6 +1537,7 @@ quirks:
     vendor: openmpi
     tests:
       - '^datatype::one_byte_backwards::\w+='
+      - '^datatype::backwards_from_last_byte$'
       - '^explore.*type=(u?int8|(un)?signed_char|char|byte|bool)\b.*with=backwards'
     expect: xfail
     outcome: wrong
@@ -1513,6 +1552,7 @@ quirks:
   - id: openmpi-stride-of-minus-one-out-of-range
     summary: A vector with a stride of -1 byte, from the window's last byte, is refused as out of range.
     vendor: openmpi
+    versions: ">=4.0.1, !=4.0.5"
     tests:
       - '^datatype::backwards_from_last_byte$'
       - '^explore.*type=(u?int8|(un)?signed_char|char|byte|bool)\b.*with=backwards'
@@ -1524,6 +1564,7 @@ quirks:
       failed: [5.0.11]
       kind: violation
       rule: "5.1.2: a stride may be negative."
+      workaround_tried: true
       reproducer: datatype::backwards_from_last_byte
 
   - id: openmpi-pscw-after-nocheck
