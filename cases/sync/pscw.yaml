@@ -111,6 +111,8 @@
     - start: {group: []}
     - complete
     - $end
+    # A post that comes early has a case of its own, in which it always does.
+    - barrier
     # An epoch with no operations in it must still be matched.
     - post: {group: prev}
     - start: {group: next}
