@@ -288,7 +288,9 @@ quirks:
     outcome: wrong
     workaround: Use MPI_2INT.
     evidence:
-      failed: [2021.8.0, 2021.10.0, 2021.19.0]
+      failed: [2021.8.0, 2021.10.0, 2021.11.0, 2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2,
+               2021.17.2, 2021.18.1, 2021.19.0]
+      passed: [2021.19.0 ofi]
       kind: violation
       rule: "6.9.4: the type is a C struct of a short and an int, with its padding."
       workaround_tried: true
@@ -364,7 +366,9 @@ quirks:
     message: MPI_ERR_TYPE
     workaround: Use MPI_Get_accumulate.
     evidence:
-      failed: [2021.11.0]
+      failed: [2021.1.0, 2021.3.1, 2021.6.0, 2021.8.0, 2021.10.0, 2021.11.0]
+      passed: [2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0,
+               2021.19.0 ofi]
       kind: violation
       rule: "12.3.5: it takes the same arguments as MPI_Get_accumulate."
       workaround_tried: true
@@ -425,6 +429,8 @@ quirks:
     expect: xfail
     links: ["https://github.com/mpi4py/mpi4py"]
     evidence:
+      passed: [2021.13.1, 2021.14.1, 2021.15.0, 2021.16.2, 2021.17.2, 2021.18.1, 2021.19.0,
+               2021.19.0 ofi]
       reported_by: mpi4py's skip rules
       note: Not seen on any surveyed release, from 2021.13.1 to 2021.19.0.
 
@@ -442,8 +448,9 @@ quirks:
     workaround: Use MPI_Put and MPI_Get.
     evidence:
       failed: [4.3.2 tcp 2-hosts]
-      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3, 4.1.1, 4.1.2,
-               4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx",
+               4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 4.3.2 nolocal, 5.0.0, 5.0.1,
+               5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.3.5: they take the same arguments as MPI_Put and MPI_Get."
       workaround_tried: true
@@ -637,7 +644,7 @@ quirks:
     outcome: hang
     workaround: Leave out MPI_MODE_NOCHECK.
     evidence:
-      failed: [4.3.2]
+      failed: [4.3.2, 5.0.2]
       kind: violation
       rule: "12.5.5: an assertion that is true never changes what a program does."
       workaround_tried: true
@@ -696,7 +703,7 @@ quirks:
     outcome: hang
     workaround: Let one thread flush.
     evidence:
-      failed: [3.2.1, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3]
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", 4.0.3]
       passed: ["4.0.2 system-ch4:ucx", 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2,
                4.3.2 nolocal, 4.3.2 tcp 2-hosts, 5.0.0, 5.0.1, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
@@ -880,7 +887,9 @@ quirks:
     outcome: wrong
     workaround: Use MPI_2INT or MPI_FLOAT_INT.
     evidence:
-      failed: [5.0.2]
+      failed: [4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      passed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx",
+               4.0.3, 4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "6.9.4: each pair type is a C struct, with its padding."
       workaround_tried: true
@@ -900,7 +909,9 @@ quirks:
     outcome: [wrong, error]
     workaround: Fetch at most 500 elements in one call.
     evidence:
-      failed: [5.0.0, 5.0.2]
+      failed: [4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      passed: [4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx", 4.0.3, 4.3.2 nolocal,
+               5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.3.4: the result buffer may have any datatype of the same element."
       workaround_tried: true
@@ -919,7 +930,9 @@ quirks:
     message: MPI_ERR_TYPE
     workaround: Use MPI_Get_accumulate.
     evidence:
-      failed: [3.4.3]
+      failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3]
+      passed: [4.0.2, "4.0.2 system-ch3:sock", "4.0.2 system-ch4:ucx", 4.0.3, 4.3.2 nolocal,
+               5.0.2 nolocal, 5.0.2 ofi]
       kind: violation
       rule: "12.3.5: it takes the same arguments as MPI_Get_accumulate."
       workaround_tried: true
@@ -937,6 +950,7 @@ quirks:
     evidence:
       failed: [3.2.1, 3.3.2, 3.4.1, 3.4.3, 4.0.2, "4.0.2 system-ch4:ucx", 4.0.3, 4.1.1, 4.1.2,
                4.2.1, 4.2.3, 4.3.0, 4.3.1, 4.3.2, 5.0.0, 5.0.1, 5.0.2]
+      passed: [4.3.2 nolocal, 5.0.2 nolocal, 5.0.2 ofi]
       kind: limit
       rule: >-
         12.2.2: only the alignment that every predefined type needs is promised, and that is open
@@ -953,7 +967,7 @@ quirks:
     outcome: wrong
     workaround: Align inside a larger window.
     evidence:
-      failed: ["4.0.2 system-ch3:sock", 4.3.2, 5.0.2 nolocal, 5.0.2 ofi]
+      failed: ["4.0.2 system-ch3:sock", 4.3.2, 5.0.2, 5.0.2 nolocal, 5.0.2 ofi]
       passed: [4.0.3, 4.1.1, 4.1.2, 4.2.1, 4.2.3, 4.3.0, 4.3.1, 5.0.0, 5.0.1]
       kind: limit
       rule: "12.2.2: it is a hint."
@@ -1124,7 +1138,8 @@ quirks:
     outcome: wrong
     workaround: Use MPI_2INT or MPI_FLOAT_INT.
     evidence:
-      failed: [4.1]
+      failed: [4.0, 4.1]
+      passed: [4.1 nolocal]
       kind: violation
       rule: "6.9.4: each pair type is a C struct, with its padding."
       workaround_tried: true
@@ -1141,7 +1156,8 @@ quirks:
     outcome: crash
     workaround: Fetch at most 500 elements in one call.
     evidence:
-      failed: [4.1]
+      failed: [4.0, 4.1]
+      passed: [4.1 nolocal]
       kind: violation
       rule: "12.3: a count is limited only by the window."
       workaround_tried: true
@@ -1177,7 +1193,8 @@ quirks:
     outcome: [wrong, error]
     workaround: Fetch at most 500 elements in one call.
     evidence:
-      failed: [4.1]
+      failed: [4.0, 4.1]
+      passed: [4.1 nolocal]
       kind: violation
       rule: "12.3.4: the result buffer may have any datatype of the same element."
       workaround_tried: true
@@ -1194,6 +1211,7 @@ quirks:
     workaround: Make each rank's size a multiple of 16 bytes, and check the base.
     evidence:
       failed: [4.0, 4.1]
+      passed: [4.1 nolocal]
       kind: limit
       rule: >-
         12.2.2: only the alignment that every predefined type needs is promised, and that is open
@@ -1249,6 +1267,7 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/9492"]
     evidence:
       failed: [4.1.4, 4.1.6]
+      passed: [5.0.11]
       kind: violation
       rule: "12.2: windows on disjoint communicators are independent."
       reproducer: rma::communicators::flavor=create::comm=pairs::sync=pscw
@@ -1443,7 +1462,7 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [5.0.11]
-      passed: [3.1.4, 4.0.1, 4.0.5]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8]
       kind: violation
       rule: "6.9.2: each predefined operation is defined on the type as a C program computes it."
       workaround_tried: true
@@ -1543,7 +1562,8 @@ quirks:
     outcome: wrong
     workaround: Use an indexed type.
     evidence:
-      failed: [5.0.11]
+      failed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
+               5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
       rule: "5.1.2: a stride may be negative."
       workaround_tried: true
@@ -1561,7 +1581,8 @@ quirks:
     message: MPI_ERR_RMA_RANGE
     workaround: Use an indexed type.
     evidence:
-      failed: [5.0.11]
+      failed: [4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
+               5.0.11 rdma]
       kind: violation
       rule: "5.1.2: a stride may be negative."
       workaround_tried: true
@@ -1660,7 +1681,8 @@ quirks:
     workaround: Leave out the calls on ranks that have no partner.
     evidence:
       failed: [4.0.1, 4.1.1]
-      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.5, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
+               5.0.11 rdma]
       kind: violation
       rule: "12.5.2: the group of a post or start may be empty."
       reproducer: sync::pscw_empty_groups::flavor=create::end=wait
@@ -1679,7 +1701,7 @@ quirks:
     workaround: Flush each target.
     evidence:
       failed: [4.0.1, 4.1.1, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
-      passed: [4.1.4 system, 4.1.6, 4.1.8]
+      passed: [3.1.4, 4.0.5, 4.1.4 system, 4.1.6, 4.1.8]
       kind: violation
       rule: "12.5.4: they complete all operations of the window, under any kind of lock."
       workaround_tried: true
@@ -1699,7 +1721,7 @@ quirks:
     workaround: Flush each target.
     evidence:
       failed: [4.1.4]
-      passed: [4.1.6, 4.1.8, 5.0.11]
+      passed: [3.1.4, 4.0.5, 4.1.6, 4.1.8, 5.0.11]
       kind: violation
       rule: "12.5.4: they complete all operations of the window, under any kind of lock."
       workaround_tried: true
@@ -1772,7 +1794,8 @@ quirks:
     workaround: Use a vector with the same stride.
     evidence:
       failed: [4.0.5]
-      passed: [3.1.4, 4.0.1, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.1, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10,
+               5.0.11, 5.0.11 rdma]
       kind: violation
       rule: "12.3.1: any derived datatype may describe either side."
       workaround_tried: true
@@ -1793,6 +1816,7 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/11391"]
     evidence:
       failed: [4.1.4 system]
+      passed: [5.0.11]
       kind: violation
       rule: "12.2.1: any intra-communicator will do."
       workaround_tried: true
@@ -1815,6 +1839,7 @@ quirks:
     links: ["https://github.com/open-mpi/ompi/issues/11391"]
     evidence:
       failed: [4.1.4 system]
+      passed: [5.0.11]
       kind: violation
       rule: "12.2.1: any intra-communicator will do."
       workaround_tried: true
@@ -1917,7 +1942,7 @@ quirks:
     workaround: Use MPI_Win_allocate.
     evidence:
       failed: [4.1.1, 4.1.4, 4.1.4 system]
-      passed: [3.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11, 5.0.11 rdma]
       kind: violation
       rule: "12.3.4: the result buffer gets what the target held before the update."
       workaround_tried: true
@@ -2063,6 +2088,8 @@ quirks:
     expect: xfail
     links: ["https://github.com/mpi4py/mpi4py"]
     evidence:
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.4 system, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7,
+               5.0.10, 5.0.11, 5.0.11 rdma]
       reported_by: mpi4py's skip rules
 
   - id: openmpi-rma-with-threads
@@ -2074,6 +2101,8 @@ quirks:
     expect: xfail
     links: ["https://github.com/mpi4py/mpi4py"]
     evidence:
+      passed: [3.1.4, 4.0.1, 4.0.5, 4.1.1, 4.1.4, 4.1.6, 4.1.8, 5.0.0, 5.0.3, 5.0.7, 5.0.10, 5.0.11,
+               5.0.11 rdma]
       reported_by: mpi4py's skip rules
 
   # MS-MPI
