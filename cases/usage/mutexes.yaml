@@ -1,13 +1,13 @@
-# Mutual exclusion that programs build from atomic calls: the standard's mutex and Peterson's
-# algorithm, and the ticket and queue locks of libraries. The ranks contend freely.
+# Mutual exclusion that programs build from atomic calls: the standard's mutex, linked list and
+# Peterson's algorithm, and the ticket and queue locks of libraries. The ranks contend freely.
 
 # No update of the counters is lost, and no rank sees one of them ahead of the other.
 - name: usage::mutex::counters
   spec: [12.7.1, 12.8]
   matrix:
-    with: [swap, ticket, queue]
+    with: [swap, ticket, queue, list]
     flavor: &flavors [create, allocate, shared, dynamic]
-  quick: [{flavor: [create, allocate]}, {with: queue}]
+  quick: [{flavor: [create, allocate]}, {with: [queue, list]}]
   windows:
     data: &data {flavor: $flavor, type: int64, init: 5, count: 8}
     mutex: &mutex {flavor: $flavor, init: 0}

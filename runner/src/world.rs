@@ -26,6 +26,8 @@ pub struct World {
     pub rank: usize,
     pub size: usize,
     pub everyone: MPI_Comm,
+    /// The job only finds out which code path the MPI takes.
+    pub is_probe: bool,
     has_threads: bool,
     types: Vec<MPI_Datatype>,
     ops: Vec<MPI_Op>,
@@ -63,6 +65,7 @@ impl World {
                 rank: rank as usize,
                 size: size as usize,
                 everyone,
+                is_probe: job.signs.is_some(),
                 has_threads: provided == sys::RSMPI_THREAD_MULTIPLE,
                 types: Type::ALL
                     .iter()

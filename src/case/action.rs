@@ -130,6 +130,7 @@ const ALGORITHMS: Words<Algorithm> = Words::new("algorithm", "", &[
     ("ticket", Algorithm::Ticket),
     ("peterson", Algorithm::Peterson),
     ("queue", Algorithm::Queue),
+    ("list", Algorithm::List),
 ]);
 pub const ENTER: Form = Map(&[&[
     Key("with", Required, Choice(|| ALGORITHMS.words())),

@@ -69,7 +69,7 @@ const MAX_TESTS: usize = 200_000;
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Profile {
-    /// Every kind of call and rule, in about a second.
+    /// Every kind of call and rule, in seconds.
     #[default]
     Quick,
     /// Every combination.

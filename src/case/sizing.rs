@@ -6,7 +6,7 @@ use super::transfer::{At, Count};
 use super::window::Declared;
 use crate::base::error::{Error, Result};
 use crate::program::{Init, OpenWindow, Publish, WindowPlan};
-use crate::wire::instruction::{MUTEX_CELLS, Synchronize, WindowId};
+use crate::wire::instruction::{Algorithm, ELEMENT_CELLS, MUTEX_CELLS, Synchronize, WindowId};
 use crate::wire::pattern::Pattern;
 use crate::wire::types::{Family, Op, Scalar, Type};
 use std::ops::Range;
@@ -17,6 +17,8 @@ struct Usage<'i, 'a> {
     transfers: Vec<&'i Placed<'a>>,
     /// The elements that other steps reach.
     end: usize,
+    /// The elements of a list.
+    appended: usize,
     polled: bool,
     locked: bool,
     attaches: bool,
@@ -103,6 +105,11 @@ pub fn fit(windows: &[Declared], items: &[Item]) -> Result<Vec<Fitted>> {
                 Action::Until { at, .. } => {
                     (usage.end, usage.polled) = (usage.end.max(at + 1), true)
                 }
+                Action::Enter(Algorithm::List, _) => {
+                    usage.appended += 1;
+                    usage.end = usage.end.max((usage.appended + 1) * ELEMENT_CELLS);
+                    usage.polled = true;
+                }
                 Action::Enter(..) => (usage.end, usage.polled) = (usage.end.max(MUTEX_CELLS), true),
                 Action::Create { .. } => usage.creates = true,
                 Action::Regions {
@@ -121,11 +128,30 @@ pub fn fit(windows: &[Declared], items: &[Item]) -> Result<Vec<Fitted>> {
         }
         _ => {}
     });
-    (0..)
-        .zip(windows)
-        .zip(&usages)
+    let mut all = ((0..).zip(windows).zip(&usages))
         .map(|((id, declared), usage)| fit_one(id, declared, usage))
-        .collect()
+        .collect::<Result<Vec<_>>>()?;
+    choose_values(&mut all);
+    Ok(all)
+}
+
+/// The values must suit the ops of every window that lies in the same memory.
+fn choose_values(all: &mut [Fitted]) {
+    let memory =
+        |one: &Fitted| usize::from((one.window.plan.over.as_deref()).unwrap_or(&one.window).id);
+    let mut totals = vec![((0, 0), false); all.len()];
+    for one in &*all {
+        let ((sums, products), logical) = &mut totals[memory(one)];
+        *sums += one.depths.0;
+        *products += one.depths.1;
+        *logical |= one.logical;
+    }
+    for one in all {
+        (one.depths, one.logical) = totals[memory(one)];
+        if let Init::Pattern(_) = one.window.plan.init {
+            one.window.plan.init = Init::Pattern(one.pattern(one.window.plan.element));
+        }
+    }
 }
 
 fn fit_one(id: WindowId, declared: &Declared, usage: &Usage) -> Result<Fitted> {
@@ -181,14 +207,10 @@ fn fit_one(id: WindowId, declared: &Declared, usage: &Usage) -> Result<Fitted> {
     let logical = [Op::Land, Op::Lor, Op::Lxor]
         .into_iter()
         .any(|op| with_op(op).next().is_some());
-    let mut fitted = Fitted {
+    Ok(Fitted {
         window: OpenWindow { id, plan },
         depths,
         logical,
         explicit: usage.creates,
-    };
-    if let Init::Pattern(_) = fitted.window.plan.init {
-        fitted.window.plan.init = Init::Pattern(fitted.pattern(fitted.window.plan.element));
-    }
-    Ok(fitted)
+    })
 }

@@ -1,6 +1,6 @@
 //! A case's `window` and `windows`.
 
-use super::form::Form::{self, Choice, Count, Either, Flag, List, Map, Named};
+use super::form::Form::{self, Choice, Count, Either, Flag, List, Map, Named, Text};
 use super::form::Need::{Nullable, Optional};
 use super::form::{Key, Words};
 use super::words::{
@@ -8,8 +8,8 @@ use super::words::{
 };
 use crate::base::error::{Location, Result};
 use crate::base::yaml::Node;
-use crate::program::{Builder, Init, WindowPlan};
-use crate::wire::instruction::{Comm, CommId, Constructor, Flavor};
+use crate::program::{Builder, Init, OpenWindow, WindowPlan};
+use crate::wire::instruction::{Comm, CommId, Constructor, Flavor, WindowId};
 use crate::wire::types::Type;
 
 pub const WINDOW: Form = Named("window", &Map(&[KEYS]));
@@ -29,6 +29,7 @@ const KEYS: &[Key] = &[
     Key("info", Optional, HINTS),
     Key("init", Nullable, ELEMENT),
     Key("large", Optional, Flag),
+    Key("over", Optional, Text),
 ];
 /// Whether it is from `MPI_Alloc_mem`.
 const MEMORY: Words<bool> = Words::new("memory", "", &[("alloc_mem", true), ("malloc", false)]);
@@ -81,11 +82,14 @@ pub fn read_all(body: &Node, builder: &mut Builder) -> Result<Vec<Declared>> {
         (Some(_), Some(both)) => Err(both
             .error("the case has both `window` and `windows`")
             .help("move the first into `windows`, under a name")),
-        (Some(one), None) => Ok(vec![read("window", one, builder)?]),
+        (Some(one), None) => Ok(vec![read("window", one, &mut [], builder)?]),
         (None, Some(many)) if (1..=MAX_WINDOWS).contains(&many.entries()?.len()) => {
-            (many.entries()?.iter())
-                .map(|(name, one)| read(name.text()?, one, builder))
-                .collect()
+            let mut all = Vec::new();
+            for (name, one) in many.entries()? {
+                let next = read(name.text()?, one, &mut all, builder)?;
+                all.push(next);
+            }
+            Ok(all)
         }
         (None, Some(many)) => Err(many
             .error(format!("a case has 1 to {MAX_WINDOWS} windows"))
@@ -119,7 +123,67 @@ fn far(node: &Node) -> Result<usize> {
     }
 }
 
-fn read(name: &str, node: &Node, builder: &mut Builder) -> Result<Declared> {
+/// Lays the plan over the memory of the earlier window that `name` gives.
+fn lay_over(
+    plan: &mut WindowPlan,
+    node: &Node,
+    name: &Node,
+    earlier: &mut [Declared],
+) -> Result<()> {
+    let wanted = name.text()?;
+    let Some(id) = earlier.iter().position(|one| one.name == wanted) else {
+        return Err(
+            (name.error(format!("no window `{wanted}` comes before this one")))
+                .help("declare it first, under `windows`"),
+        );
+    };
+    let under = &mut earlier[id];
+    let ([count @ (1..)], [_], 0, None) = (
+        &under.plan.counts[..],
+        &under.plan.disp_units[..],
+        under.plan.unused,
+        &under.plan.over,
+    ) else {
+        return Err((name.error(format!("no window can lie over `{wanted}`")))
+            .help("give that one a single `count` and `disp_unit`, and no `unused` or `over`"));
+    };
+    let of_memory = ["memory", "init", "unused", "bottom", "pad"];
+    if let Some(key) = of_memory.into_iter().find_map(|key| node.get(key)) {
+        return Err(
+            (key.error(format!("the memory is that of `{wanted}`"))).help("move this key there")
+        );
+    }
+    if plan.owned_by_mpi() || plan.element != under.plan.element {
+        return Err(name
+            .error(format!(
+                "only a created or dynamic window of its type can lie over `{wanted}`"
+            ))
+            .help("write `flavor: create` or `dynamic`, and the same `type`"));
+    }
+    if plan.counts.is_empty() {
+        plan.counts.push(count.saturating_sub(plan.offset));
+    }
+    if plan.counts.iter().any(|own| plan.offset + own > *count) {
+        return Err(
+            (name.error(format!("the window ends after `{wanted}` does")))
+                .help("lower `offset` or `count`"),
+        );
+    }
+    under.plan.pad = *under.pad.get_or_insert(true);
+    plan.alloc_mem = under.plan.alloc_mem || under.plan.owned_by_mpi();
+    plan.over = Some(Box::new(OpenWindow {
+        id: id as WindowId,
+        plan: under.plan.clone(),
+    }));
+    Ok(())
+}
+
+fn read(
+    name: &str,
+    node: &Node,
+    earlier: &mut [Declared],
+    builder: &mut Builder,
+) -> Result<Declared> {
     super::substitute::refuse_unbound(node)?;
     WINDOW.check_keys(node)?;
     let numbers = |key: &str, number: fn(&Node) -> Result<usize>| -> Result<Vec<usize>> {
@@ -171,6 +235,9 @@ fn read(name: &str, node: &Node, builder: &mut Builder) -> Result<Declared> {
     }
     if let Some(value) = node.get("init").filter(|value| !is_null(value)) {
         plan.init = Init::Value(read_element(value, element)?);
+    }
+    if let Some(under) = node.get("over") {
+        lay_over(&mut plan, node, under, earlier)?;
     }
     Ok(Declared {
         name: name.to_owned(),

@@ -1,10 +1,12 @@
 //! What each instruction does to memory, and when.
 
 use super::clock::{Clocks, Point, Stamp};
+use super::overlap::Copies;
 use crate::program::Program;
 use crate::program::layout::Run;
-use crate::wire::instruction::Memory;
+use crate::wire::instruction::{Memory, WindowId};
 use crate::wire::types::Op;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// A rank's buffer, or its part of a window.
@@ -119,6 +121,8 @@ impl Guard {
 pub struct Access {
     pub rank: usize,
     pub block: usize,
+    /// The one that it goes through, of those that lie in the block.
+    pub window: Option<WindowId>,
     /// Into [`Trace::runs`].
     pub runs: Range<usize>,
     pub effect: Effect,
@@ -145,7 +149,8 @@ impl Access {
     }
 
     pub fn excludes(&self, other: &Self) -> bool {
-        (self.guard.zip(other.guard)).is_some_and(|(own, theirs)| own.excludes(theirs))
+        self.window == other.window
+            && (self.guard.zip(other.guard)).is_some_and(|(own, theirs)| own.excludes(theirs))
     }
 
     /// A load or a store, and no part of an MPI call.
@@ -177,6 +182,8 @@ pub struct Trace {
     pub runs: Vec<Run>,
     pub clocks: Clocks,
     pub wakeups: Vec<Wakeup>,
+    /// By owner and window, for those that overlap another.
+    pub copies: FxHashMap<(usize, WindowId), Copies>,
 }
 
 impl Trace {
@@ -197,11 +204,12 @@ impl Trace {
         if !first.remote && !second.remote && first.rank == second.rank {
             return self.clocks.reached(second.start, first.done);
         }
-        let needs_refresh = first.effect.writes()
-            && first.effect != Effect::Map
-            && !second.remote
-            && second.effect != Effect::Map;
-        let start = if needs_refresh {
+        let must_show =
+            first.effect.writes() && first.effect != Effect::Map && second.effect != Effect::Map;
+        if must_show && first.block == second.block && first.window != second.window {
+            return self.is_handed_over(first, second);
+        }
+        let start = if must_show && !second.remote {
             second.refreshed
         } else {
             second.start
@@ -231,7 +239,7 @@ impl Trace {
             || (matches!(
                 (first.effect, second.effect),
                 (Effect::Atomic { .. }, Effect::Atomic { .. })
-            ) && first.rank == second.rank
+            ) && (first.rank, first.window) == (second.rank, second.window)
                 && self.clocks.reached(second.start, first.start.at)
                 && in_order())
     }

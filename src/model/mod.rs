@@ -10,6 +10,7 @@ mod clock;
 mod describe;
 mod history;
 mod memory;
+mod overlap;
 mod provenance;
 mod races;
 mod reduce;

@@ -14,6 +14,10 @@ use std::ops::Range;
 /// Bytes that locks tie together are judged as a whole up to this length.
 const MAX_TIED: usize = 4096;
 
+const ACROSS_WINDOWS: &str = "windows that overlap must take turns, and see each other's updates only through memory (MPI §12.7)";
+const HAND_OVER: &str =
+    "let the owner synchronize the one window and then the other, before that is used";
+
 /// For each block, the ranges whose values depend on an order that the MPI chooses. Each is
 /// judged by itself.
 #[derive(Default)]
@@ -158,9 +162,10 @@ impl Finder<'_> {
             &self.trace.accesses[new.access as usize],
         );
         let maps = first.effect == Effect::Map || second.effect == Effect::Map;
+        let is_across = first.window != second.window;
         let same_step = first.start.at == second.start.at && first.is_direct() && !second.remote;
         if !(first.effect.writes() || second.effect.writes())
-            || (maps && !first.remote && !second.remote)
+            || (maps && (is_across || !(first.remote || second.remote)))
             || same_step
             || self.trace.completes_before(first, second)
         {
@@ -177,6 +182,9 @@ impl Finder<'_> {
                 .help(help);
             describe::refusal(self.program, second.rank, second.instruction(), error)
         };
+        if is_across {
+            return Err(race(ACROSS_WINDOWS, HAND_OVER));
+        }
         let by_lock = first.excludes(second) && !maps;
         let mut commute = false;
         if let (
@@ -268,7 +276,7 @@ impl Finder<'_> {
         let first = &self.trace.accesses[old.access as usize];
         let second = &self.trace.accesses[new.access as usize];
         if first.effect == Effect::Map {
-            return second.effect == Effect::Map;
+            return second.effect == Effect::Map && first.window == second.window;
         }
         // A lock excuses only what it covers, so an access without one must stay in view.
         let overwrites = second.effect == Effect::Write
@@ -282,22 +290,35 @@ impl Finder<'_> {
                 && stands_for(second, first))
     }
 
-    /// In the separate model, a store and an update conflict even on different bytes (12.7).
+    /// Even on different bytes, updates through two windows conflict, and in the separate model a
+    /// store and an update do (12.7).
     fn check_separate_model(&mut self, index: usize) -> Result<()> {
         let (trace, second) = (self.trace, &self.trace.accesses[index]);
         let counts = second.published.is_some() || (second.remote && second.effect.writes());
-        if self.program.requirements.unified || !counts {
+        let unified = self.program.requirements.unified;
+        if !counts || (unified && trace.copies.is_empty()) {
             return Ok(());
         }
         let writers = &mut self.writers[second.block];
         for first in writers.iter().map(|&first| &trace.accesses[first as usize]) {
-            if first.remote != second.remote
+            let is_across = first.window != second.window;
+            if (is_across || (!unified && first.remote != second.remote))
                 && !trace.completes_before(first, second)
                 && !first.excludes(second)
             {
-                let error = Error::new("in the separate memory model, a store and an update of one window conflict (MPI §12.7)")
-                    .note(format!("the other is {}", describe::step(self.program, first.rank, first.instruction())))
-                    .help("put them in different epochs, or add `needs: unified`");
+                let (rule, help) = match is_across {
+                    true => (ACROSS_WINDOWS, HAND_OVER),
+                    false => (
+                        "in the separate memory model, a store and an update of one window conflict (MPI §12.7)",
+                        "put them in different epochs, or add `needs: unified`",
+                    ),
+                };
+                let error = Error::new(rule)
+                    .note(format!(
+                        "the other is {}",
+                        describe::step(self.program, first.rank, first.instruction())
+                    ))
+                    .help(help);
                 return Err(describe::refusal(
                     self.program,
                     second.rank,
@@ -319,6 +340,7 @@ fn stands_for(new: &Access, old: &Access) -> bool {
         old.published.unwrap_or(old.done),
     );
     (new.start.at.agent, new.remote, later.agent) == (old.start.at.agent, old.remote, earlier.agent)
+        && new.window == old.window
         && later.time >= earlier.time
         && new.seen.iter().all(|poll| old.seen.contains(poll))
         && new.guard.map(Guard::kind) == old.guard.map(Guard::kind)

@@ -17,7 +17,7 @@ pub use shapes::type_words;
 pub use window::{Init, OpenWindow, Publish, WindowPlan};
 
 use crate::base::error::Location;
-use crate::wire::instruction::{Comm, CommId, Instruction, RankProgram, Requirements};
+use crate::wire::instruction::{Comm, CommId, Instruction, RankProgram, Requirements, WindowId};
 use crate::wire::types::Type;
 
 /// The step of a case that instructions came from.
@@ -70,6 +70,13 @@ pub struct Group {
 impl Program {
     pub fn step(&self, rank: usize, instruction: usize) -> &Step {
         &self.steps[self.step_of[rank][instruction] as usize]
+    }
+
+    /// The windows that share their memory with another. One may come more than once.
+    pub fn overlapping(&self) -> impl Iterator<Item = WindowId> {
+        let all = (0..).zip(&self.ranks[0].windows);
+        all.filter_map(|(id, window)| Some([id, window.over?]))
+            .flatten()
     }
 
     /// Whether it breaks the rules on purpose, to see the error class.

@@ -41,7 +41,7 @@ pub(super) fn calls(rank: &RankProgram, instruction: &Instruction) -> Calls {
         Instruction::Enter(mutex) | Instruction::Leave(mutex) => match mutex.algorithm {
             Algorithm::Swap => (&["Compare_and_swap"], false),
             Algorithm::Ticket | Algorithm::Peterson => (&["Fetch_and_op"], false),
-            Algorithm::Queue => (&["Compare_and_swap", "Fetch_and_op"], false),
+            Algorithm::Queue | Algorithm::List => (&["Compare_and_swap", "Fetch_and_op"], false),
         },
         _ => (&[], false),
     }

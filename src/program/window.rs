@@ -50,6 +50,8 @@ pub struct WindowPlan {
     /// Attach all of a dynamic window.
     pub attach: bool,
     pub publish: Publish,
+    /// The window in whose memory it lies, `offset` elements in. That one's parts are all alike.
+    pub over: Option<Box<OpenWindow>>,
 }
 
 impl WindowPlan {
@@ -71,6 +73,7 @@ impl WindowPlan {
             large: false,
             attach: true,
             publish: Publish::Lock,
+            over: None,
         }
     }
 
@@ -85,12 +88,15 @@ impl WindowPlan {
         }
     }
 
-    fn owned_by_mpi(&self) -> bool {
+    pub fn owned_by_mpi(&self) -> bool {
         matches!(self.flavor, Flavor::Allocate | Flavor::Shared)
     }
 
     /// The guard bytes before a rank's first element, and at least as many after its last.
     fn lead(&self, rank: usize) -> usize {
+        if let Some(under) = &self.over {
+            return under.plan.lead(0) + self.offset * self.element.extent();
+        }
         if self.bottom && self.count(rank) == 0 {
             return 0;
         }
@@ -104,6 +110,9 @@ impl WindowPlan {
     }
 
     fn block(&self, rank: usize) -> usize {
+        if let Some(under) = &self.over {
+            return under.plan.block(0);
+        }
         let least = self.count(rank) * self.element.extent() + 2 * self.lead(rank);
         // A fault with odd sizes should fail the tests that are about them, and not all others.
         if self.owned_by_mpi() && self.pad {
@@ -201,6 +210,7 @@ impl Builder {
                 alloc_mem: plan.alloc_mem,
                 info: plan.info.clone(),
                 large: plan.large,
+                over: plan.over.as_ref().map(|under| under.id),
             });
         }
     }
@@ -217,7 +227,7 @@ impl Builder {
     pub fn create_part(&mut self, window: &OpenWindow, rank: usize, local: usize) {
         let plan = &window.plan;
         let sync = |call: Synchronize| Instruction::Synchronize(window.id, call);
-        if !plan.owned_by_mpi() {
+        if !plan.owned_by_mpi() && plan.over.is_none() {
             self.first_fill(window, rank, local);
         }
         self.push(rank, Instruction::Manage(window.id, Manage::Create));
@@ -276,7 +286,9 @@ impl Builder {
         // A fence or a wait has already shown the owner what others wrote; an unlock has not.
         let lock = self.locked.contains(&window.id);
         let (place, len) = window.block(local);
-        self.look(rank, local, place, len, window.plan.element, lock);
+        if window.plan.over.is_none() {
+            self.look(rank, local, place, len, window.plan.element, lock);
+        }
         if let Some((offset, _)) = whole_region(window, local) {
             self.push(
                 rank,

@@ -6,8 +6,8 @@ use super::names::Home;
 use super::setup::array;
 use super::types::{fields, type_name};
 use crate::wire::instruction::{
-    Asserts, Await, Call, Errhandler, Flavor, Instruction, LockMode, Manage, Mutex, Operand,
-    PROC_NULL, Query, RequestId, Rma, Synchronize, Target, TypeRef, WindowId,
+    Algorithm, Asserts, Await, Call, Errhandler, Flavor, Instruction, LockMode, Manage, Mutex,
+    Operand, PROC_NULL, Query, RequestId, Rma, Synchronize, Target, TypeRef, WindowId,
 };
 use crate::wire::types::Op;
 
@@ -354,8 +354,13 @@ impl Writer<'_> {
         let parts = Vec::from_iter(mutex.parts.iter().map(|part| self.displacement(part)));
         let (win, parts) = (self.win(mutex.parts[0].window), array("MPI_Aint", parts));
         let (home, me, stride) = (mutex.home, mutex.me, mutex.stride);
+        let more = match (mutex.algorithm, way) {
+            (Algorithm::List, "enter") => format!(", {}, {}", mutex.element, mutex.parts.len()),
+            (Algorithm::List, _) => format!(", {}", mutex.element),
+            _ => String::new(),
+        };
         self.push(format!(
-            "{name}((struct mutex){{{win}, {home}, {me}, {stride}, {parts}}});"
+            "{name}((struct mutex){{{win}, {home}, {me}, {stride}, {parts}}}{more});"
         ));
     }
 

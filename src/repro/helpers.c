@@ -136,7 +136,7 @@ static long growth(const long notes[3], int turns)
 }
 // when mutex
 
-/* Each rank has three cells, from parts[rank] on. In a cell, a rank goes by its number plus 1. */
+/* Each rank has cells from parts[rank] on. In a cell, a rank goes by its number plus 1. */
 struct mutex { MPI_Win win; int home, me, stride; const MPI_Aint *parts; };
 
 /* A flush to oneself need not serve other ranks. A probe that is repeated must. */
@@ -155,24 +155,25 @@ static int32_t update_cell(struct mutex m, int owner, int cell, MPI_Op op, int32
     complete_at(m, owner);
     return old;
 }
-// when swap_at_home
+// when swap_cell
 
-static int32_t swap_at_home(struct mutex m, int32_t expected, int32_t value)
+static int32_t swap_cell(struct mutex m, int owner, int cell, int32_t expected, int32_t value)
 {
     int32_t old;
-    MPI_Compare_and_swap(&value, &expected, &old, MPI_INT32_T, m.home, m.parts[m.home], m.win);
-    complete_at(m, m.home);
+    MPI_Aint at = m.parts[owner] + cell * m.stride;
+    MPI_Compare_and_swap(&value, &expected, &old, MPI_INT32_T, owner, at, m.win);
+    complete_at(m, owner);
     return old;
 }
 // when enter_swap
 
 static void enter_swap(struct mutex m)
 {
-    while (swap_at_home(m, 0, m.me + 1) != 0)
+    while (swap_cell(m, m.home, 0, 0, m.me + 1) != 0)
         continue;
 }
 
-static void leave_swap(struct mutex m) { swap_at_home(m, m.me + 1, 0); }
+static void leave_swap(struct mutex m) { swap_cell(m, m.home, 0, m.me + 1, 0); }
 // when enter_ticket
 
 static void enter_ticket(struct mutex m)
@@ -202,7 +203,7 @@ static void enter_queue(struct mutex m)
     int32_t last = 0, found;
     update_cell(m, m.me, 1, MPI_REPLACE, 0);
     update_cell(m, m.me, 2, MPI_REPLACE, 1);
-    while ((found = swap_at_home(m, last, m.me + 1)) != last)
+    while ((found = swap_cell(m, m.home, 0, last, m.me + 1)) != last)
         last = found;
     if (last != 0)
         update_cell(m, last - 1, 1, MPI_REPLACE, m.me + 1);
@@ -213,9 +214,25 @@ static void enter_queue(struct mutex m)
 static void leave_queue(struct mutex m)
 {
     int32_t next = 0;
-    if (swap_at_home(m, m.me + 1, 0) == m.me + 1)
+    if (swap_cell(m, m.home, 0, m.me + 1, 0) == m.me + 1)
         return;
     while (next == 0)
         next = update_cell(m, m.me, 1, MPI_NO_OP, 0);
     update_cell(m, next - 1, 2, MPI_REPLACE, 0);
+}
+// when enter_list
+
+/* An element has two cells: a pointer to the next, and whether its owner has left. */
+static void enter_list(struct mutex m, int element, int ranks)
+{
+    int32_t owner = m.home, tail = 0, next;
+    while ((next = swap_cell(m, owner, tail, 0, element * ranks + m.me)) != 0)
+        owner = next % ranks, tail = next / ranks;
+    while (tail != 0 && update_cell(m, owner, tail + 1, MPI_NO_OP, 0) == 0)
+        continue;
+}
+
+static void leave_list(struct mutex m, int element)
+{
+    update_cell(m, m.me, element + 1, MPI_REPLACE, 1);
 }

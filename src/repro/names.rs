@@ -155,6 +155,7 @@ impl Names {
 
     fn name_windows(&mut self, program: &Program) {
         for (id, &element) in program.elements.iter().enumerate() {
+            let id = program.ranks[0].windows[id].over.map_or(id, usize::from);
             let like_it = |all: &[Type]| all.iter().filter(|&&other| other == element).count();
             let (index, count) = (like_it(&program.elements[..id]), like_it(&program.elements));
             let declarator = format!("*base{}", subscript(count, count));

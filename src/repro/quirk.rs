@@ -20,7 +20,7 @@ pub fn source_of(quirk: &Quirk, place: &Affected, tests: &[Test]) -> Result<Sour
         format!("{}: {}", *quirk.id, quirk.summary),
         quirk.ranks(place),
     );
-    let abi = place.when.needs_variant(crate::vendor::ABI);
+    let abi = crate::vendor::abi_variants().any(|name| place.when.needs_variant(name));
     if let Some(test) = shortest(quirk, ranks, tests)? {
         return Ok(Source {
             test,

@@ -3,8 +3,8 @@
 use super::Writer;
 use crate::program::Program;
 use crate::wire::instruction::{
-    Axis, Call, CommId, Datatype, DatatypeId, Distribution, Flavor, Instruction, KeyId, Manage,
-    Query, RankProgram, TypeRef, Window, WindowId,
+    Axis, Call, CommId, Datatype, DatatypeId, Distribution, Instruction, KeyId, Manage, Query,
+    RankProgram, TypeRef, Window, WindowId,
 };
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -268,7 +268,7 @@ impl<'a> Writer<'a> {
             let is_an_array = self.names.windows[self.rank][usize::from(id)]
                 .first_write
                 .is_some();
-            matches!(window.flavor, Flavor::Create | Flavor::Dynamic) && !is_an_array
+            window.needs_block() && !is_an_array
         };
         (0..).zip(&self.own().windows).filter(needs_one).collect()
     }

@@ -185,7 +185,7 @@ impl Machine<'_> {
     fn create(&self, id: WindowId) -> Result<()> {
         let window = &self.program.windows[usize::from(id)];
         let comm = self.comm(window.comm);
-        let mut state = WindowState::new(self.window(id).block);
+        let mut state = WindowState::new(self.window(window.over.unwrap_or(id)).block);
         let own = match window.block {
             0 => sys::fencepost_bottom().cast(),
             _ => {

@@ -104,19 +104,23 @@ impl Machine<'_> {
         let (mut index, mut since) = (range.start, Instant::now());
         while index < range.end {
             self.report.move_to(index as u32);
-            match &self.program.instructions[index] {
-                Instruction::Fork(lengths) => index += self.fork(index + 1, lengths, log),
+            let done = match &self.program.instructions[index] {
+                Instruction::Fork(lengths) => {
+                    index += self.fork(index + 1, lengths, log);
+                    Ok(())
+                }
                 Instruction::ExpectError(_) => {
                     self.expect_error(index + 1, log);
                     return Ok(());
                 }
-                instruction => {
-                    let settled = self.settle_before(index, &mut since);
-                    if let Err(mut error) = settled.and_then(|()| self.execute(instruction, log)) {
-                        error.position = index as u32;
-                        return Err(error);
-                    }
-                }
+                free @ Instruction::Query(_, Query::Free) => self
+                    .settle(&self.program.instructions[index..], &mut since)
+                    .and_then(|()| self.execute(free, log)),
+                instruction => self.execute(instruction, log),
+            };
+            if let Err(mut error) = done {
+                error.position = index as u32;
+                return Err(error);
             }
             if let Some(digest) = digest.as_deref_mut().filter(|_| log.len() > LOG_LIMIT) {
                 absorb(digest, log);
@@ -129,14 +133,10 @@ impl Machine<'_> {
 
     /// A message that reaches a window after the test's last free would strike a later test. The
     /// longer the test has worked, the more of them may be queued.
-    fn settle_before(&self, index: usize, since: &mut Instant) -> Result<()> {
+    fn settle(&self, later: &[Instruction], since: &mut Instant) -> Result<()> {
         const TURNS: Range<usize> = 4..4000;
         const SHARE: u32 = 8;
         let is_creation = |one: &Instruction| matches!(one, Instruction::Manage(_, Manage::Create));
-        let [Instruction::Query(_, Query::Free), later @ ..] = &self.program.instructions[index..]
-        else {
-            return Ok(());
-        };
         if !later.iter().any(is_creation) {
             let end = Instant::now() + since.elapsed() / SHARE;
             (0..TURNS.end)

@@ -17,8 +17,10 @@ struct Cells<'a> {
 
 impl Cells<'_> {
     fn locate(&self, (rank, cell): Cell) -> Result<(MPI_Win, c_int, MPI_Aint)> {
-        let mut target = *self.mutex.parts.get(rank as usize).ok_or_else(|| {
-            let text = format!("it fetched {}, which no rank wrote", rank.wrapping_add(1));
+        let part = self.mutex.parts.get(rank as usize);
+        let part = part.filter(|part| (0..part.count).contains(&cell.into()));
+        let mut target = *part.ok_or_else(|| {
+            let text = format!("it fetched a pointer to rank {rank}, which no rank wrote");
             sys::failure("an atomic call", "a wrong value", text)
         })?;
         target.disp += self.mutex.stride * i64::from(cell);
@@ -97,6 +99,14 @@ impl Machine<'_> {
                     while cells.read((me, 2))? != 0 {}
                 }
             }
+            Algorithm::List => {
+                let ranks = mutex.parts.len() as i32;
+                let (mut tail, own) = ((home, 0), mutex.element as i32 * ranks + me);
+                while let next @ (..=-1 | 1..) = cells.swap(tail, 0, own)? {
+                    tail = (next % ranks, next / ranks);
+                }
+                while tail.1 != 0 && cells.read((tail.0, tail.1 + 1))? == 0 {}
+            }
         }
         Ok(())
     }
@@ -108,6 +118,7 @@ impl Machine<'_> {
             Algorithm::Swap => cells.swap((home, 0), me + 1, 0).map(drop),
             Algorithm::Ticket => cells.update((home, 1), Op::Sum, 1).map(drop),
             Algorithm::Peterson => cells.write((home, me), 0),
+            Algorithm::List => cells.write((me, mutex.element as i32 + 1), 1),
             Algorithm::Queue if cells.swap((home, 0), me + 1, 0)? == me + 1 => Ok(()),
             Algorithm::Queue => loop {
                 let next = cells.read((me, 1))?;

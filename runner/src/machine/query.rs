@@ -43,11 +43,17 @@ fn choice(window: MPI_Win, keyval: c_int, options: &[c_int]) -> Result<Answer> {
     })))
 }
 
-fn name(window: MPI_Win) -> Result<Answer> {
+/// A probe reads the code path from the name, so it goes past any binding or tool that could garble it.
+fn name(window: MPI_Win, is_probe: bool) -> Result<Answer> {
     let mut text = sys::text_buffer(sys::FENCEPOST_MAX_OBJECT_NAME);
     let mut len = UNWRITTEN;
     // SAFETY: the buffer has the size that MPI asks for.
-    unsafe { call!(MPI_Win_get_name(window, text.as_mut_ptr().cast(), &mut len)) };
+    unsafe {
+        match is_probe {
+            true => call_by_name!(PMPI_Win_get_name(window, text.as_mut_ptr(), &raw mut len)),
+            false => call!(MPI_Win_get_name(window, text.as_mut_ptr().cast(), &mut len)),
+        }
+    }
     Ok(Answer {
         numbers: vec![len.into()],
         text: sys::text_of(&text),
@@ -153,9 +159,9 @@ impl Machine<'_> {
                 let expected = self.window(id).group;
                 group(window, expected)?
             }
-            Query::Name => name(window)?,
+            Query::Name => name(window, self.world.is_probe)?,
             // SAFETY: it is a constant.
-            Query::NullName => name(unsafe { sys::RSMPI_WIN_NULL })?,
+            Query::NullName => name(unsafe { sys::RSMPI_WIN_NULL }, false)?,
             Query::Info(key) => {
                 let answer = hint(window, key)?;
                 self.window(id).hints.insert(key.clone(), answer.clone());

@@ -21,7 +21,7 @@ type WindowKind = (usize, Flavor, Discriminant<Comm>);
 pub type Models = Vec<(WindowKind, bool)>;
 
 fn has_own_block(window: &Window) -> bool {
-    matches!(window.flavor, Flavor::Create | Flavor::Dynamic) && window.block > 0
+    window.needs_block() && window.block > 0
 }
 
 /// Whether the system lends this much memory, if it is not touched.

@@ -19,6 +19,8 @@ pub type WindowId = u16;
 pub const PROC_NULL: i32 = i32::MIN;
 pub const SPARE_BYTES: usize = 64;
 pub const MUTEX_CELLS: usize = 3;
+/// An element of a list points to the next, and says whether its owner has left. The head is one too.
+pub const ELEMENT_CELLS: usize = 2;
 /// The smallest chunk of malloc's. Less growth than that in a turn is noise.
 pub const LEAST_LEAK: i64 = 24;
 
@@ -183,6 +185,15 @@ pub struct Window {
     pub info: Vec<(String, String)>,
     /// Use the `_c` form of the call.
     pub large: bool,
+    /// It has no block of its own, but lies in that of this window.
+    pub over: Option<WindowId>,
+}
+
+impl Window {
+    /// Whether the program must get the block, and free it.
+    pub fn needs_block(&self) -> bool {
+        matches!(self.flavor, Flavor::Create | Flavor::Dynamic) && self.over.is_none()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -437,6 +448,15 @@ pub enum Algorithm {
     Peterson,
     /// Mellor-Crummey and Scott's: each rank waits on its own part, for the one before it.
     Queue,
+    /// The standard's linked list: each rank follows the pointers, appends an element, and waits
+    /// for the owner of the one before it.
+    List,
+}
+
+impl Algorithm {
+    pub fn has_cells_on_every_rank(self) -> bool {
+        matches!(self, Self::Queue | Self::List)
+    }
 }
 
 /// Mutual exclusion made of atomic calls and flushes, whose values steer the calls after them.
@@ -446,10 +466,12 @@ pub struct Mutex {
     /// The rank that has the cells which all share.
     pub home: usize,
     pub me: usize,
-    /// On each rank, [`MUTEX_CELLS`] of `int32` that start as zeros.
+    /// On each rank, [`MUTEX_CELLS`] of `int32` that start as zeros; a list has the whole window.
     pub parts: Vec<Target>,
     /// The displacement from one cell to the next.
     pub stride: i64,
+    /// The first cell of the element that it appends to a list.
+    pub element: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 /// Raised with every change to what `wire` serialises.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// Holds a frame of [`Job`].
 pub const JOB_FILE: &str = "job";

@@ -37,6 +37,8 @@ struct Rank<'a> {
     spares: FxHashMap<usize, u32>,
     /// The one that it is in.
     mutex: Option<Box<Mutex>>,
+    /// How often it has entered each window's.
+    entries: FxHashMap<usize, usize>,
 }
 
 struct Emitter<'a> {
@@ -95,7 +97,9 @@ pub fn program(body: &Node, substitution: Substitution, mut builder: Builder) ->
     if emitter.ended {
         return Ok(std::mem::take(emitter.builder.program()));
     }
-    for (index, window) in declared.iter().enumerate() {
+    let mut upper_first = Vec::from_iter(declared.iter().enumerate());
+    upper_first.sort_by_key(|(_, window)| window.plan.over.is_none());
+    for (index, window) in upper_first {
         if emitter.exists[index] {
             emitter.builder.step(&window.location, "free");
             emitter.free(index, true);

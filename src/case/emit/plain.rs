@@ -6,8 +6,8 @@ use crate::case::ranks::Ranks;
 use crate::case::step::{Action, Aimed, Step};
 use crate::program::{Group, OpenWindow};
 use crate::wire::instruction::{
-    Algorithm, Await, Flavor, Instruction, MUTEX_CELLS, Manage, Mutex, Query, RequestId,
-    Synchronize, TypeRef, WindowId,
+    Algorithm, Await, ELEMENT_CELLS, Flavor, Instruction, MUTEX_CELLS, Manage, Mutex, Query,
+    RequestId, Synchronize, TypeRef, WindowId,
 };
 use crate::wire::types::Type;
 
@@ -23,9 +23,10 @@ fn mutex(
     window: &OpenWindow,
     algorithm: Algorithm,
     home: usize,
-    me: usize,
-    ranks: usize,
+    group: &Group,
+    entry: usize,
 ) -> Result<Box<Mutex>> {
+    let (me, ranks, element) = (group.me, group.members.len(), entry * ELEMENT_CELLS);
     let (plan, extent) = (&window.plan, Type::Int32.extent());
     let unit = plan.disp_unit(0);
     if plan.element != Type::Int32
@@ -37,13 +38,20 @@ fn mutex(
                 .help("drop its `type` and `disp_unit`"),
         );
     }
-    let part = |rank| window.target(rank, 0, MUTEX_CELLS as i64, TypeRef::Basic(Type::Int32));
+    let cells = |rank: usize| match algorithm {
+        Algorithm::List if rank == me => plan.count(rank).max(element + ELEMENT_CELLS),
+        Algorithm::List => plan.count(rank).max(ELEMENT_CELLS),
+        _ => MUTEX_CELLS,
+    };
+    let int32 = TypeRef::Basic(Type::Int32);
+    let part = |rank: usize| window.target(rank as i32, 0, cells(rank) as i64, int32);
     Ok(Box::new(Mutex {
         algorithm,
         home,
         me,
-        parts: (0..ranks as i32).map(part).collect(),
+        parts: (0..ranks).map(part).collect(),
         stride: (extent / unit) as i64,
+        element,
     }))
 }
 
@@ -93,6 +101,7 @@ impl<'a> Emitter<'a> {
         let window = &self.windows[index].window;
         if window.plan.flavor == Flavor::Create
             && !at_the_end
+            && window.plan.over.is_none()
             && !window.plan.info.iter().any(|hint| hint.0 == "no_locks")
         {
             for (rank, Group { me, .. }) in self.groups[index].iter().enumerate() {
@@ -172,7 +181,10 @@ impl<'a> Emitter<'a> {
                 })
                 .collect(),
             Action::Enter(algorithm, home) => {
-                let mutex = mutex(window, algorithm, home, *me, members.len())?;
+                let entries = self.ranks[rank].entries.entry(step.window).or_default();
+                *entries += 1;
+                let group = &self.groups[step.window][rank];
+                let mutex = mutex(window, algorithm, home, group, *entries)?;
                 self.ranks[rank].mutex = Some(mutex.clone());
                 vec![Instruction::Enter(mutex)]
             }

@@ -1,6 +1,7 @@
 //! The model's tests. Their programs are written as cases, which the model may not use.
 
 mod mutexes;
+mod overlap;
 mod polls;
 mod reach;
 mod sharing;
@@ -16,8 +17,17 @@ fn program(window: &str, steps: &str, ranks: usize) -> Program {
     // `unified` before the window's keys stands for the case's `needs`.
     let (needs, window) =
         (window.strip_prefix("unified;")).map_or(("", window), |rest| ("unified", rest));
-    let text = format!("- {{name: t, needs: [{needs}], window: {{{window}}}, steps: [{steps}]}}");
-    match case::parse("t.yaml", &text).unwrap()[0]
+    // Windows in braces have names.
+    let windows = match window.strip_prefix('{') {
+        Some(_) => format!("windows: {window}"),
+        None => format!("window: {{{window}}}"),
+    };
+    let text = format!("- {{name: t, needs: [{needs}], {windows}, steps: [{steps}]}}");
+    compiled(&text, ranks)
+}
+
+fn compiled(text: &str, ranks: usize) -> Program {
+    match case::parse("t.yaml", text).unwrap()[0]
         .compile(ranks)
         .unwrap()
     {

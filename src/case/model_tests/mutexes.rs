@@ -12,16 +12,6 @@ fn case_of(turn: &str) -> String {
     )
 }
 
-fn compiled(text: &str, ranks: usize) -> Program {
-    match case::parse("t.yaml", text).unwrap()[0]
-        .compile(ranks)
-        .unwrap()
-    {
-        Compiled::Program(program) => program,
-        Compiled::Skip(reason) => panic!("{reason}"),
-    }
-}
-
 #[test]
 fn a_mutex_excuses_only_what_is_completed_inside_it() {
     let enter = "{window: m, enter: {with: peterson}}";
@@ -89,4 +79,14 @@ fn ranks_pass_a_mutex_in_any_order_but_not_together() {
     };
     assert!(is_allowed([5, 6], 7) && is_allowed([6, 5], 7));
     assert!(!is_allowed([5, 5], 6));
+}
+
+#[test]
+fn a_list_needs_room_for_its_head_and_an_element_for_each_entry() {
+    let twice = format!("{{repeat: 2, do: [{{window: m, enter: {{with: list}}}}, {TURN}, leave]}}");
+    let fits = |window: &str| vet(&compiled(&case_of(&twice).replace("init: 0", window), 3));
+    fits("init: 0").unwrap();
+    fits("init: 0, count: 6").unwrap();
+    let error = fits("init: 0, count: 5").unwrap_err().to_string();
+    assert!(error.contains("outside"), "{error}");
 }

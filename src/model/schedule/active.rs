@@ -58,6 +58,10 @@ pub(super) fn overlapping_epochs() -> Error {
 
 impl Scheduler<'_> {
     fn check_nostore(&self, rank: usize, window: WindowId, asserts: Asserts) -> Result<()> {
+        if asserts.nostore && self.trace.copies.contains_key(&(rank, window)) {
+            return Err(false_assertion("`nostore` may be false")
+                .note("the window shares its memory with another, whose updates count too"));
+        }
         match self.part(rank, window).stores.first() {
             Some(&store) if asserts.nostore => {
                 let store = self.mention(self.trace.accesses[store].start.at);

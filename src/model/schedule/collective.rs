@@ -126,6 +126,13 @@ impl Scheduler<'_> {
                 "use it only in a step with `fails`",
             ));
         }
+        if own.over.is_some_and(|under| !self.part(rank, under).exists) {
+            return Err(broken(
+                "12.2.1",
+                "the window that it lies over does not exist here",
+                "create that one first",
+            ));
+        }
         self.check_comm(rank, window)?;
         let promises = |key: &str| {
             own.info
@@ -180,7 +187,19 @@ impl Scheduler<'_> {
     }
 
     fn free(&mut self, agent: Agent, window: WindowId) -> Result<()> {
-        let part = self.part(self.rank(agent), window);
+        let rank = self.rank(agent);
+        let mut all = self.program.ranks[rank]
+            .windows
+            .iter()
+            .zip(&self.parts[rank]);
+        if all.any(|(upper, part)| upper.over == Some(window) && part.exists) {
+            return Err(broken(
+                "12.2.5",
+                "another window still lies over this one",
+                "free that one first",
+            ));
+        }
+        let part = self.part(rank, window);
         if !part.open.is_empty() || part.active.in_epoch() || !part.passive.held.is_empty() {
             let error = broken(
                 "12.2.5",

@@ -50,14 +50,16 @@ impl Scheduler<'_> {
     }
 
     pub(super) fn window_block(&self, owner: usize, window: WindowId) -> usize {
-        self.first_blocks[owner] + self.program.ranks[owner].buffers.len() + usize::from(window)
+        let own = &self.program.ranks[owner];
+        let lowest = own.windows[usize::from(window)].over.unwrap_or(window);
+        self.first_blocks[owner] + own.buffers.len() + usize::from(lowest)
     }
 
     /// Adds an access that is not yet done, with `runs` moved by `offset`.
     pub(super) fn add_access(
         &mut self,
         agent: Agent,
-        block: usize,
+        (block, window): (usize, Option<WindowId>),
         offset: i64,
         runs: &[Run],
         effect: Effect,
@@ -72,6 +74,7 @@ impl Scheduler<'_> {
         self.trace.accesses.push(Access {
             rank: self.rank(agent),
             block,
+            window,
             runs: first..self.trace.runs.len(),
             effect,
             remote: false,
@@ -112,19 +115,20 @@ impl Scheduler<'_> {
             return Err(Error::new("it reaches outside its buffer or window")
                 .help("lower `at` or `count`, or make the window larger"));
         }
-        let index = self.add_access(agent, block, offset, runs, effect);
+        let through = window.map(|(window, _)| window);
+        let index = self.add_access(agent, (block, through), offset, runs, effect);
         let Some((window, owner)) = window else {
             return Ok(index);
         };
-        let flavor = self.program.ranks[rank].windows[usize::from(window)].flavor;
-        if matches!(place.memory, Memory::Peer(..)) && flavor != Flavor::Shared {
+        let memory = &self.program.ranks[rank].windows[usize::from(window)];
+        if matches!(place.memory, Memory::Peer(..)) && memory.flavor != Flavor::Shared {
             return Err(broken(
                 "12.2.3",
                 "only a shared window is sure to let a peer load and store",
                 "use `flavor: shared`",
             ));
         }
-        if matches!(flavor, Flavor::Allocate | Flavor::Shared) && !self.part(rank, window).exists {
+        if !memory.needs_block() && !self.part(rank, window).exists {
             return Err(broken(
                 "12.2.5",
                 "the window's memory does not exist here",
@@ -149,6 +153,10 @@ impl Scheduler<'_> {
 
     /// The call brings this rank's earlier stores into the public copy.
     pub(super) fn publish(&mut self, agent: Agent, window: WindowId) {
+        let (rank, now) = (self.rank(agent), self.entry(agent));
+        if let Some(copies) = self.trace.copies.get_mut(&(rank, window)) {
+            copies.published.push(now);
+        }
         self.publish_to(agent, window, None);
     }
 
@@ -172,6 +180,9 @@ impl Scheduler<'_> {
     /// The call brings others' updates into this rank's private copy.
     pub(super) fn refresh(&mut self, agent: Agent, window: WindowId) {
         let (rank, now) = (self.rank(agent), self.exit(agent));
+        if let Some(copies) = self.trace.copies.get_mut(&(rank, window)) {
+            copies.refreshed.push(now);
+        }
         let refreshed = &mut self.part_mut(rank, window).refreshed;
         refreshed.retain(|old| old.at.agent != agent);
         refreshed.push(now);
@@ -198,7 +209,7 @@ impl Scheduler<'_> {
         };
         let access = self.add_access(
             agent,
-            self.window_block(self.rank(agent), window),
+            (self.window_block(self.rank(agent), window), Some(window)),
             0,
             &[run],
             Effect::Map,

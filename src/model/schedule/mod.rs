@@ -13,6 +13,7 @@ mod threads;
 use super::access::{self, Event, Hints, Trace};
 use super::clock::{Agent, Clocks, Point, Stamp};
 use super::describe;
+use super::overlap::Copies;
 use crate::base::error::{Error, Result};
 use crate::program::layout::Layouts;
 use crate::program::{Group, Program};
@@ -161,6 +162,10 @@ impl<'a> Scheduler<'a> {
                 runs: Vec::with_capacity(instructions),
                 clocks: Clocks::new(ranks * (1 + lanes)),
                 wakeups: Vec::new(),
+                copies: (0..ranks)
+                    .flat_map(|rank| program.overlapping().map(move |window| (rank, window)))
+                    .map(|part| (part, Copies::default()))
+                    .collect(),
             },
             first_blocks,
             layouts: (program

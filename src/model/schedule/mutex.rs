@@ -69,7 +69,7 @@ impl Scheduler<'_> {
         self.check_entry(rank, mutex)?;
         let first = self.trace.accesses.len();
         for part in &mutex.parts {
-            if mutex.algorithm == Algorithm::Queue || part.rank as usize == mutex.home {
+            if mutex.algorithm.has_cells_on_every_rank() || part.rank as usize == mutex.home {
                 let owner = self.member(rank, window, part.rank)?;
                 self.epoch_on(rank, window, owner).ok_or_else(|| {
                     let cause = "a mutex flushes, so it needs a passive epoch";
@@ -92,7 +92,8 @@ impl Scheduler<'_> {
             (self.trace.accesses.iter()).any(|access| access.remote && is_there(access.block))
         };
         let known = self.mutexes.windows.insert(window, own);
-        if known.map_or_else(was_a_target, |known| known != own) {
+        let overlaps = self.trace.copies.contains_key(&(rank, window));
+        if overlaps || known.map_or_else(was_a_target, |known| known != own) {
             return Err(shared_window());
         }
         if mutex.algorithm == Algorithm::Peterson && mutex.parts.len() > 2 {

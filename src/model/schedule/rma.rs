@@ -291,7 +291,7 @@ impl Scheduler<'_> {
         }
         let index = self.add_access(
             agent,
-            self.window_block(owner, window),
+            (self.window_block(owner, window), Some(window)),
             offset,
             &layout.runs,
             effect,

@@ -370,14 +370,14 @@ impl Walk<'_> {
         let ops: &[Op] = match mutex.algorithm {
             Algorithm::Swap => &[],
             Algorithm::Ticket => &[Op::Sum, Op::NoOp],
-            Algorithm::Peterson | Algorithm::Queue => &[Op::Replace, Op::NoOp],
+            Algorithm::Peterson | Algorithm::Queue | Algorithm::List => &[Op::Replace, Op::NoOp],
         };
         ops.iter().for_each(|op| facts.add(Key::Op, op.name()));
         let cell = Target {
             count: 1,
             ..mutex.parts[mutex.home]
         };
-        if mutex.algorithm == Algorithm::Queue {
+        if mutex.algorithm.has_cells_on_every_rank() {
             for part in &mutex.parts {
                 self.place(facts, part.window, Some(part.rank));
             }

@@ -19,7 +19,9 @@ use std::ops::Range;
 pub fn trim(mut program: Program, detail: Detail) -> Result<Program> {
     let mut all = program.ranks.iter().flat_map(|rank| &rank.instructions);
     let has_mutex = all.any(|one| matches!(one, Instruction::Enter(_)));
-    if detail == Detail::Whole || program.misuses_mpi() || has_mutex {
+    // What follows takes each byte to belong to one window, and each access to be in the program.
+    let is_beyond_it = has_mutex || program.overlapping().next().is_some();
+    if detail == Detail::Whole || program.misuses_mpi() || is_beyond_it {
         return Ok(program);
     }
     program.expectations.clear();

@@ -119,8 +119,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn counter_in_mutex(&mut self, window: usize) -> Vec<Value> {
-        let all = ["swap", "ticket", "queue", "peterson"];
-        let drawn = self.random.pick(&all[..3 + usize::from(self.ranks == 2)]);
+        let all = ["swap", "ticket", "queue", "list", "peterson"];
+        let drawn = self.random.pick(&all[..4 + usize::from(self.ranks == 2)]);
         let (with, at) = (*self.mutex.get_or_insert(drawn), self.place(window, 1));
         let inside: [(&str, Value); 5] = [
             ("get", json!({"from": 0, "at": at, "into": "counter"})),
