@@ -4,6 +4,7 @@ fn main() {
     for folder in [
         "cases",
         "faults",
+        "fortran",
         "reproducers",
         "runner",
         "tracer",

@@ -74,3 +74,7 @@ variants:
     since: "5.0.2"
     abi: [-mpi-abi]
     path: {transport: shm}
+  - name: f08
+    summary: Makes the one-sided calls through Fortran's mpi_f08 module.
+    fortran: {wrapper: mpifort, compiler: MPICH_FC}
+    path: {transport: shm}

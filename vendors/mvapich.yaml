@@ -54,3 +54,7 @@ variants:
     summary: Treats every rank as remote, so that RMA goes through the netmod.
     env: {MPIR_CVAR_NOLOCAL: "1"}
     path: {transport: network}
+  - name: f08
+    summary: Makes the one-sided calls through Fortran's mpi_f08 module.
+    fortran: {wrapper: mpifort, compiler: MPICH_FC}
+    path: {transport: shm}

@@ -103,3 +103,7 @@ variants:
     since: "5"
     env: {OMPI_MCA_osc: "rdma,sm", OMPI_MCA_pml: ob1, OMPI_MCA_btl: "self,tcp"}
     path: {transport: network, osc: rdma, osc_allocate: sm, osc_shared: sm}
+  - name: f08
+    summary: Makes the one-sided calls through Fortran's mpi_f08 module.
+    fortran: {wrapper: mpifort, compiler: OMPI_FC}
+    path: {transport: shm, osc: rdma, osc_allocate: sm, osc_shared: sm}

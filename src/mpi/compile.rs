@@ -2,10 +2,8 @@
 
 use super::{Install, probe};
 use crate::base::error::Result;
-use crate::base::files;
 use crate::mpi::launcher;
-use crate::repro::abi;
-use crate::system::{cache, process};
+use crate::system::process;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
@@ -31,19 +29,18 @@ impl Install {
         if kind == Artifact::SharedLibrary {
             command.args(["-shared", "-fPIC"]);
         }
-        let folder = (!self.abi.is_empty()).then(cache::scratch).transpose()?;
-        if let Some(folder) = &folder {
-            let header = folder.path().join("standard_abi.h");
-            let text = format!("#include <mpi.h>\n{}", abi::constants(|_| true));
-            files::update_atomically(&header, text.as_bytes())?;
-            // The header comes before a source's own definition of this.
-            command
-                .args(&self.abi)
-                .args(["-D_GNU_SOURCE=", "-DFENCEPOST_ABI"]);
-            command.arg("-include").arg(header);
-        }
+        command.args(self.door.iter().flat_map(|door| &door.for_all));
         command.args(sources).arg("-o").arg(output).args(flags);
+        if kind == Artifact::Program {
+            command.args(self.door.iter().flat_map(|door| &door.for_programs));
+        }
         command.args(self.run_path());
+        // For the linker alone, since a job may choose another libfabric.
+        for folder in self.existing(&self.vendor().environment.libfabric) {
+            command
+                .args(["-Xlinker", "-rpath-link", "-Xlinker"])
+                .arg(folder);
+        }
         if self.mpicc.is_none() {
             let probe = &self.probe;
             command

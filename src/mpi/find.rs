@@ -256,7 +256,7 @@ fn from_sdk(vendor: &Vendor) -> Option<Result<Install>> {
         source: sdk.bin.clone(),
         fetched: false,
         recognised: None,
-        abi: Vec::new(),
+        door: None,
         home,
         probe,
     }))
@@ -319,7 +319,7 @@ fn with_wrapper(home: PathBuf, mpicc: PathBuf, suffix: &str, source: &str) -> Re
         source: source.to_owned(),
         fetched: false,
         recognised: None,
-        abi: Vec::new(),
+        door: None,
         probe,
         home,
         mpiexec,

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod compile;
+mod door;
 mod fetch;
 mod find;
 pub mod flags;
@@ -25,6 +26,7 @@ pub use runner::{build_environment, write_source as write_runner_source};
 use crate::base::error::{Error, Result};
 use crate::mpi::launcher::{Job, Launch, Site, Starter};
 use crate::vendor::{self, Variant, Vendor, vendors};
+use door::Door;
 use find::Wanted;
 use probe::Probe;
 use std::fmt;
@@ -56,8 +58,7 @@ pub struct Install {
     fetched: bool,
     /// The vendor and the version by the library, where the header has another vendor's.
     recognised: Option<(&'static Vendor, String)>,
-    /// With any, all is compiled for the standard ABI, by these arguments.
-    abi: Vec<String>,
+    door: Option<Door>,
     probe: Probe,
 }
 
@@ -108,14 +109,14 @@ pub fn resolve(request: &Request) -> Result<Mpi> {
     // The standard ABI's header does not tell the release, so the vendor's own has done so.
     let is_chosen = |one: &&Variant| Some(&one.name) == request.variant.as_ref();
     let variant = install.site().variants().find(is_chosen);
-    if let Some(variant) = variant.filter(|variant| !variant.abi.is_empty()) {
+    if let Some(variant) = variant.filter(|variant| variant.is_a_door()) {
         if request.runner.is_some() {
-            return Err(
-                Error::new("the standard ABI needs a runner of its own").help("drop --runner")
-            );
+            let cause = format!("the variant `{}` needs a runner of its own", variant.name);
+            return Err(Error::new(cause).help("drop --runner"));
         }
-        install.abi.clone_from(&variant.abi);
-        install.probe.stamp += &variant.name;
+        let door = Door::of(variant, &install, &identity)?;
+        install.probe.stamp += &format!("{door:?}");
+        install.door = Some(door);
         runner = runner::built_for(&install)?;
     }
     Ok(Mpi {

@@ -82,8 +82,8 @@ pub fn built_for(install: &Install) -> Result<PathBuf> {
     if is_built() {
         return Ok(runner);
     }
-    // The `mpi` crate cannot be built for the standard ABI.
-    let own = (libraries.is_none() && !install.abi.is_empty()).then(Libraries::cached);
+    // Cargo builds only for the MPI's own C header and library.
+    let own = (libraries.is_none() && install.door.is_some()).then(Libraries::cached);
     if let Some(libraries) = libraries.or(own.transpose()?) {
         remark!("Linking the runner for {install}");
         let scratch = cache::scratch()?;

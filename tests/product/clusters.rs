@@ -110,6 +110,10 @@ fn a_compiler_alone_links_the_runner_from_its_library() {
         let variables = [&linking[..], &[("MPICC", &compiler)]].concat();
         run(&folder, &variables, &[&["run", TEST]]).expect(0, &["Linking", &home, "0 fail"]);
     }
+    // Its libmpi needs a libfabric that lies in a folder of its own.
+    let intel = home(&folder, "impi@2021.1.1");
+    run(&folder, &linking, &[&["run", TEST, "--mpi-home", &intel]])
+        .expect(0, &["Linking", "0 fail"]);
     assert!(!folder.path("cache/build/target").exists());
     let missing = [("FENCEPOST_RUNNERS", "none"), linking[1]];
     let home = home(&folder, "mpich@4.3.2");

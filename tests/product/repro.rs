@@ -18,6 +18,8 @@ fn a_reproducer_of_each_kind_passes_on_a_sound_mpi() {
         "sync::lock_counter::flavor=create::target=0",
         "sync::polling::flavor=allocate",
         "usage::mutex::counters::with=queue::flavor=dynamic",
+        "usage::mutex::counters::with=list::flavor=dynamic",
+        "window::overlapping::fences::lower=allocate::upper=dynamic",
         "usage::mutex::counters::with=ticket::flavor=create",
         "usage::mutex::of_two_ranks::with=peterson::flavor=allocate",
         "window::over_spawned_ranks::comm=reversed::flavor=create",

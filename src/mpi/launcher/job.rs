@@ -48,6 +48,10 @@ impl Job {
         }
     }
 
+    pub fn takes_the_abi(&self) -> bool {
+        crate::vendor::abi_variants().any(|name| self.variant.as_deref() == Some(name))
+    }
+
     /// Whether all its ranks are sure to be on this host.
     pub fn is_local(&self) -> bool {
         self.hosts.is_empty()

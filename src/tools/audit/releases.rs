@@ -227,7 +227,7 @@ impl Release {
         let is_set = |variant: &&Variant| {
             let is_named = self.variant.is_some_and(|named| named.name == variant.name);
             self.has(variant)
-                && (is_named || variant.abi.is_empty())
+                && (is_named || !variant.is_a_door())
                 && variant
                     .env
                     .iter()

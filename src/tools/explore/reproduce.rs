@@ -67,7 +67,7 @@ pub fn shrink_test(test: &Test, name: &str, title: &str, target: &Target) -> Res
                 title: title.to_owned(),
                 detail,
                 may_hang: outcome == Outcome::Hang,
-                abi: target.job.variant.as_deref() == Some(crate::vendor::ABI),
+                abi: target.job.takes_the_abi(),
                 ..Source::whole(&part, target.job.ranks)
             };
             let reproducer = match source.write() {

@@ -38,9 +38,9 @@ impl<'a> Subject<'a> {
             Some(quirk) => Named::Quirk(quirk),
             None => named(name, tests, table)?,
         };
-        let ranks = mpi.job()?.ranks;
+        let job = mpi.job()?;
         let mut source = match named {
-            Named::Test(test) => Source::readable(test, ranks),
+            Named::Test(test) => Source::readable(test, job.ranks),
             Named::Quirk(quirk) => {
                 let is_chosen = |vendor: &str| mpi.mpi_vendor.as_deref() == Some(vendor);
                 let place = quirk.affects.iter().find(|place| is_chosen(&place.vendor));
@@ -51,7 +51,7 @@ impl<'a> Subject<'a> {
                 }
             }
         };
-        source.abi |= mpi.job()?.variant.as_deref() == Some(crate::vendor::ABI);
+        source.abi |= job.takes_the_abi();
         Ok(Self {
             named,
             source,

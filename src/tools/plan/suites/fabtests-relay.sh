@@ -11,7 +11,7 @@ watched='exec 3<&0; timeout -k 5 "$0" sh -c "$1" </dev/null 3<&- & test=$!;'\
 ' { read -r _ && { read -r _; kill $test; }; } <&3 >/dev/null 2>&1 & watcher=$!;'\
 ' wait $test; status=$?; kill $watcher 2>/dev/null; exit $status'
 
-# shellcheck disable=SC2317
+# shellcheck disable=SC2317,SC2329
 call_host() {
     quoted=$(printf '%s' "$2" | sed "s/'/'\\\\''/g")
     # The script cleans up by killing every process named fi_*, so only its tests see the host's.
