@@ -25,8 +25,11 @@ pub fn follower() -> impl FnMut(Event) -> Result<()> {
                 );
                 (since, logged) = (Instant::now(), Instant::now());
             }
-            Event::Steered([]) => remark!("Its control variables give no sizes to steer by"),
-            Event::Steered(sizes) => remark!("Steering to both sides of {sizes:?} bytes"),
+            Event::Steered(Err(cause)) => {
+                remark!("Not steering by its control variables: {}", cause.message);
+            }
+            Event::Steered(Ok([])) => remark!("Its control variables give no sizes to steer by"),
+            Event::Steered(Ok(sizes)) => remark!("Steering to both sides of {sizes:?} bytes"),
             Event::Found(finding, folder) => bar.suspend(|| print(&describe(finding, folder)))?,
             Event::Advanced(explorer) => {
                 bar.set_message(progress(explorer, since));

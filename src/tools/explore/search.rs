@@ -25,7 +25,7 @@ pub enum Event<'a> {
         seed: u64,
     },
     /// The sizes that the MPI's control variables name.
-    Steered(&'a [i64]),
+    Steered(std::result::Result<&'a [i64], &'a Error>),
     Found(&'a Finding, &'a Path),
     Advanced(&'a Explorer<'a>),
     Ended(&'a Explorer<'a>),
@@ -53,8 +53,9 @@ impl Search {
         tell(Event::Began { target, seed })?;
         let mut explorer = Explorer::new(seed, known);
         // A machine that was given a runner may have no compiler.
-        explorer.thresholds = thresholds::of(target).unwrap_or_default();
-        tell(Event::Steered(&explorer.thresholds))?;
+        let thresholds = thresholds::of(target);
+        tell(Event::Steered(thresholds.as_deref()))?;
+        explorer.thresholds = thresholds.unwrap_or_default();
         let (end, mut stopped) = (Instant::now() + self.budget, Ok(()));
         while stopped.is_ok()
             && Instant::now() < end
