@@ -175,8 +175,22 @@ int drop(Operation *o)
     return PMPI_Grequest_complete(*o->request);
 }
 
+bool is_mixed_pair(MPI_Datatype type)
+{
+    return type == MPI_FLOAT_INT || type == MPI_DOUBLE_INT || type == MPI_LONG_INT ||
+           type == MPI_SHORT_INT || type == MPI_LONG_DOUBLE_INT;
+}
+
+bool threaded(void)
+{
+    int level;
+    PMPI_Query_thread(&level);
+    return level == MPI_THREAD_MULTIPLE;
+}
+
 int refuse(Operation *o) { return raise_error(o->handle, MPI_ERR_OTHER); }
 int out_of_range(Operation *o) { return raise_error(o->handle, MPI_ERR_RMA_RANGE); }
+int out_of_order(Sync *s) { return mark_triggered(), raise_error(s->handle, MPI_ERR_RMA_SYNC); }
 
 /* The operation may be null for these two. */
 int crash(Operation *o) { return (void)o, mark_triggered(), raise(SIGSEGV); }
@@ -242,4 +256,13 @@ int read_modify_write(Operation *o, void (*combine)(const Operation *, void *val
         memcpy(o->result.address, before, span);
     free(values);
     return drop(o);
+}
+
+/* A program that has only sessions has no MPI_COMM_WORLD. */
+void make_progress(void)
+{
+    int has_world;
+    PMPI_Initialized(&has_world);
+    if (has_world)
+        PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &(int){0}, MPI_STATUS_IGNORE);
 }

@@ -62,6 +62,7 @@ typedef struct Window {
     bool fenced;      /* the last fence did not assert MPI_MODE_NOSUCCEED */
     Traffic *traffic; /* by rank */
     Note *notes;      /* by rank */
+    void *state;      /* for the chosen fault's own use */
     struct Pair *board;
     struct Held *held, *last_held; /* the second only saves a search */
     struct Scratch *scratch;
@@ -138,11 +139,15 @@ typedef struct {
     void (*after_creation)(Window *, void **base); /* `base` is null unless MPI allocates */
     void (*after_failed_creation)(const Window *);
     void *(*choose_base)(const Window *); /* in place of the one given to MPI_Win_create */
+    MPI_Info (*choose_hints)(const Window *); /* in place of those given at creation */
+    bool (*refuses_attach)(const Window *);
     void (*before_attach)(const Window *, MPI_Aint base, MPI_Aint size);
     int (*before_detach)(const Window *, MPI_Aint base);
     void (*after_get_info)(const Window *, MPI_Info);
+    bool (*refuses_free)(const Window *);
     void (*before_free)(const Window *);
     void (*after_query)(const Window *, int rank, MPI_Aint *size, void **base);
+    void (*before_wait)(int count, const MPI_Request *); /* or a test, of any requests */
     bool needs_board;
 } Fault;
 
@@ -227,6 +232,8 @@ MPI_Aint extent_of(MPI_Datatype type);
 MPI_Aint lower_bound_of(MPI_Datatype type);
 MPI_Datatype element_type(MPI_Datatype type);
 int nesting(MPI_Datatype type);
+bool is_mixed_pair(MPI_Datatype type);
+bool threaded(void);
 bool has_gaps(MPI_Datatype type, MPI_Count count);
 long blocks_in(MPI_Datatype type, MPI_Count count);
 bool has_hint(const Window *window, const char *key, const char *value);
@@ -236,9 +243,11 @@ void *copy_of_origin(const Operation *o);
 void set_count(Operation *o, MPI_Count count);
 void set_type(Operation *o, MPI_Datatype type);
 void start_request(MPI_Request *request);
+void make_progress(void);
 int drop(Operation *o);
 int refuse(Operation *o);
 int out_of_range(Operation *o);
+int out_of_order(Sync *s);
 int crash(Operation *o);
 int hang(Operation *o);
 void leak(size_t bytes);
@@ -263,7 +272,9 @@ static inline bool slow(const Operation *o) { return fetches(o) || o->bytes > 64
 static inline bool passive(const Operation *o) { return o->window->epoch >= IN_LOCK; }
 static inline bool during(const Operation *o, Epoch epoch) { return o->window->epoch == epoch; }
 static inline bool on(const Operation *o, int flavor) { return o->window->flavor == flavor; }
-static inline bool shares(const Operation *o) { return on(o, MPI_WIN_FLAVOR_SHARED); }
+static inline bool is_shared(const Window *w) { return w->flavor == MPI_WIN_FLAVOR_SHARED; }
+static inline bool shares(const Operation *o) { return is_shared(o->window); }
+static inline bool sends_message(const Operation *o) { return remote(o) && !shares(o) && o->bytes > 0; }
 
 /* Whether it moves data and names the same predefined type on every side. */
 static inline bool plain(const Operation *o)

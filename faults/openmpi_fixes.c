@@ -200,7 +200,7 @@ static void await_posts(const Window *w)
     for (int target = 0; target < w->ranks; target++) {
         Pair *own = pair(w, w->rank, target);
         while (own->flagged && own->posts == 0)
-            PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &(int){0}, MPI_STATUS_IGNORE);
+            make_progress();
         own->posts -= own->flagged;
         own->flagged = false;
     }

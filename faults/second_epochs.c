@@ -113,13 +113,6 @@ HOOKED_FAULT(queued_fragments_hang, SYNCHRONISATION,
 
 /* Threads. */
 
-static bool threaded(void)
-{
-    int level;
-    PMPI_Query_thread(&level);
-    return level == MPI_THREAD_MULTIPLE;
-}
-
 static int take_mutex_twice(Sync *s)
 {
     return asks_a_peer_for_lock(s) && threaded() ? hang(NULL) : synchronise(s);

@@ -131,12 +131,6 @@ OPERATION_FAULT(atomics_unsupported, DATA,
                 "Every accumulate or atomic call to a peer fails (MPICH abf369bc95)",
                 o->call > GET && remote(o) && o->bytes > 0, refuse)
 
-static bool is_mixed_pair(MPI_Datatype type)
-{
-    return type == MPI_FLOAT_INT || type == MPI_DOUBLE_INT || type == MPI_LONG_INT ||
-           type == MPI_SHORT_INT || type == MPI_LONG_DOUBLE_INT;
-}
-
 OPERATION_FAULT(mixed_pairs_unmapped, DATA,
                 "An accumulate of a pair type other than MPI_2INT fails (MPICH c1ddd1cfe3)",
                 o->call > GET && remote(o) && o->bytes > 0 && is_mixed_pair(element_type(o->type)),

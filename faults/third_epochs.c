@@ -3,7 +3,6 @@
 
 #include <unistd.h>
 
-static bool is_shared(const Window *w) { return w->flavor == MPI_WIN_FLAVOR_SHARED; }
 static bool unchecked(int asserts) { return asserts & MPI_MODE_NOCHECK; }
 static int crash_in_sync(Sync *s) { return (void)s, crash(NULL); }
 static int hang_in_sync(Sync *s) { return (void)s, hang(NULL); }
@@ -17,8 +16,6 @@ static int accessible_peers(const Window *w)
 }
 
 /* Fences. */
-
-static int out_of_order(Sync *s) { return raise_error(s->handle, MPI_ERR_RMA_SYNC); }
 
 SYNC_FAULT(noprecede_after_fence_refused, SYNCHRONISATION,
            "MPI_MODE_NOPRECEDE fails after a fence that did not assert MPI_MODE_NOSUCCEED (MPICH 658ff0d925)",
@@ -179,7 +176,7 @@ HOOKED_FAULT(local_flush_clears_other_targets, SYNCHRONISATION,
 
 static int count_operation(Operation *o)
 {
-    note(o)->count += remote(o) && !shares(o) && o->bytes > 0;
+    note(o)->count += sends_message(o);
     return issue(o);
 }
 

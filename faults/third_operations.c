@@ -1,8 +1,6 @@
 /* The third draw of real fixes: the arguments and datatypes of communication calls. */
 #include "layer.h"
 
-static bool moves_to_peer(const Operation *o) { return remote(o) && !shares(o) && o->bytes > 0; }
-
 /* Puts and gets. */
 
 static int forget_displacement(Operation *o) { return o->disp = 0, issue(o); }
@@ -10,7 +8,7 @@ static int forget_displacement(Operation *o) { return o->disp = 0, issue(o); }
 /* A list of up to five blocks fitted in the message's header, and took another path. */
 OPERATION_FAULT(scattered_put_loses_displacement, DATA,
                 "A put into more than five blocks ignores its displacement (MPICH 53c1f12600)",
-                o->call == PUT && moves_to_peer(o) && o->disp != 0 &&
+                o->call == PUT && sends_message(o) && o->disp != 0 &&
                     blocks_in(o->type, o->count) > 5,
                 forget_displacement)
 
@@ -24,7 +22,7 @@ static bool misaligned(const Operation *o)
 
 OPERATION_FAULT(long_unaligned_get_hangs, DATA,
                 "A get of more than 16 KiB hangs if an address or its size is no multiple of 4 (Open MPI 45da311473)",
-                o->call == GET && moves_to_peer(o) && o->bytes > 16 * KIB && misaligned(o) &&
+                o->call == GET && sends_message(o) && o->bytes > 16 * KIB && misaligned(o) &&
                     !has_gaps(o->type, o->count) && !has_gaps(o->result.type, o->result.count),
                 hang)
 
@@ -36,7 +34,7 @@ OPERATION_FAULT(long_request_write_crashes, DATA,
 
 OPERATION_FAULT(endpoint_lacks_atomics, DATA,
                 "No accumulate or atomic call to a peer is permitted (MPICH 6697577f67)",
-                o->call > GET && moves_to_peer(o), refuse)
+                o->call > GET && sends_message(o), refuse)
 
 OPERATION_FAULT(no_op_sized_by_origin, DATA,
                 "A get-accumulate with MPI_NO_OP and an origin count of 0 fetches nothing (MPICH 69fc148043)",
@@ -44,7 +42,7 @@ OPERATION_FAULT(no_op_sized_by_origin, DATA,
 
 OPERATION_FAULT(long_get_accumulate_crashes, DATA,
                 "A get-accumulate that sends more than 8 KiB crashes (Open MPI a31bfbeb2c)",
-                o->call == GET_ACCUMULATE && sends(o) && moves_to_peer(o) && o->bytes > FRAGMENT,
+                o->call == GET_ACCUMULATE && sends(o) && sends_message(o) && o->bytes > FRAGMENT,
                 crash)
 
 static bool of_padded_pairs(MPI_Datatype type)
@@ -77,7 +75,7 @@ static int read_packed_as_padded(Operation *o)
 
 OPERATION_FAULT(get_accumulate_misreads_packed_pairs, DATA,
                 "A get-accumulate into a derived type of padded pairs misreads all but the first (MPICH d112e93ab5)",
-                o->call == GET_ACCUMULATE && sends(o) && moves_to_peer(o) &&
+                o->call == GET_ACCUMULATE && sends(o) && sends_message(o) &&
                     of_padded_pairs(o->type) && elements_in(o) > 1,
                 read_packed_as_padded)
 
@@ -100,7 +98,7 @@ OPERATION_FAULT(long_scattered_reduction_garbled, DATA,
 
 static bool fetches_one_word(const Operation *o)
 {
-    return (o->call == FETCH_AND_OP || o->call == GET_ACCUMULATE) && moves_to_peer(o) &&
+    return (o->call == FETCH_AND_OP || o->call == GET_ACCUMULATE) && sends_message(o) &&
            o->origin.count == 1 && o->bytes <= 8;
 }
 

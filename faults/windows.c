@@ -138,6 +138,8 @@ static int create(Creation c, MPI_Win *win)
         c.base = (char *)c.base - excess;
     if (c.flavor == MPI_WIN_FLAVOR_CREATE && chosen->choose_base)
         c.base = chosen->choose_base(w);
+    if (chosen->choose_hints)
+        c.info = chosen->choose_hints(w);
     bool pads = c.flavor == MPI_WIN_FLAVOR_SHARED && fires(&shared_parts_padded);
     if (pads) {
         PMPI_Info_create(&c.info);
@@ -187,6 +189,8 @@ WRAPPER int MPI_Win_free(MPI_Win *win)
     Window *w = find_window(handle);
     if (!w)
         return PMPI_Win_free(win);
+    if (chosen->refuses_free && chosen->refuses_free(w))
+        return mark_triggered(), raise_error(handle, MPI_ERR_RMA_SYNC);
     if (chosen->before_free)
         chosen->before_free(w);
     if (w->owes_wait)
@@ -214,6 +218,8 @@ WRAPPER int MPI_Win_attach(MPI_Win win, void *base, MPI_Aint size)
     if ((w->attached == 2 && fires(&attach_table_full)) ||
         (base == w->last_detached && fires(&reattach_refused)))
         return raise_error(win, MPI_ERR_RMA_ATTACH);
+    if (chosen->refuses_attach && chosen->refuses_attach(w))
+        return mark_triggered(), raise_error(win, MPI_ERR_RMA_ATTACH);
     if (chosen->before_attach)
         chosen->before_attach(w, (MPI_Aint)base, size);
     w->attached++;

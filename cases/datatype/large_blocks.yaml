@@ -5,8 +5,8 @@
   spec: 12.3
   matrix:
     flavor: [create, allocate, shared, dynamic]
-    call: [put, get, accumulate, get_accumulate]
-  quick: [{flavor: create}]
+    call: [put, get, accumulate, get_accumulate, rput, rget, raccumulate, rget_accumulate]
+  quick: [{flavor: create, call: [put, get, accumulate, get_accumulate, rput, rget]}]
   ranks: 2
   window: {flavor: $flavor, type: uint64}
   steps:

@@ -20,6 +20,23 @@
         - flush: next
     - unlock_all
 
+# Several calls are under way at once, so each has a record of its own.
+- name: resource::steady_batches
+  spec: [12.3, 12.5]
+  ranks: 2
+  matrix:
+    sync: [fence, pscw, lock, flush_all, flush_local]
+    flavor: [create, allocate, dynamic]
+  quick: [{flavor: create, sync: [fence, flush_all]}]
+  window: {flavor: $flavor}
+  steps:
+    - soak: 60
+      do:
+        - epoch: $sync
+          do:
+            - for: {call: [put, get, accumulate, get_accumulate], to: [next, self]}
+              do: [{repeat: 2, do: [$call: {to: $to, at: apart, count: 3}]}]
+
 - name: resource::steady_long_calls
   spec: 12.3
   ranks: 2
@@ -107,6 +124,20 @@
           do:
             - put: {to: next}
         - free
+
+# A window of one rank, or an empty one, often takes a short cut.
+- name: resource::steady_windows_of_other_shapes
+  spec: 12.2.5
+  ranks: 2
+  matrix:
+    flavor: [create, allocate, shared]
+    comm: [self, reversed]
+    count: {large: 3000, one_empty: [0, 3000], empty: 0}
+  exclude: [{comm: self, count: one_empty}]
+  quick: [{comm: self, count: large}, {flavor: allocate, count: one_empty}]
+  window: {flavor: $flavor, comm: $comm, count: $count, pad: false}
+  steps:
+    - {soak: 24, do: [create, free]}
 
 # Whatever a window has come by in its life goes with it.
 - name: resource::steady_windows_that_change

@@ -13,7 +13,8 @@
     - {open: [70, 300], flavor: [allocate, shared, dynamic]}
     - {count: 33001, flavor: [shared, dynamic]}
   quick: [{flavor: create, open: 18, count: 8301,
-           call: [put, get, accumulate, get_accumulate, rget]}]
+           call: [put, get, accumulate, get_accumulate, rget]},
+          {flavor: create, open: 70, count: 2101, call: [put, get, accumulate, rput]}]
   window: &window {flavor: $flavor, type: uint64}
   steps:
     - {epoch: lock, do: [{by: 0, repeat: $open, do: [$call: {to: last, at: apart, count: $count}]}]}

@@ -41,6 +41,35 @@
           do:
             - $call: {from: [next, self], at: apart, count: $fetched, result_layout: $layout, result_count: 4}
 
+- name: rma::shorter_origin_of_a_derived_type
+  spec: [12.3.1, 12.3.4]
+  matrix:
+    call: *writes
+    flavor: *flavors
+    layout: &senders
+      resized: {resized: {extent: 2}}
+      vector: {vector: {count: 2, stride: 3}}
+      contiguous: {contiguous: {count: 2}}
+  quick: [{call: [put, accumulate], flavor: allocate, layout: resized}]
+  window: {flavor: $flavor}
+  steps:
+    - epoch: lock_all
+      do:
+        - $call: {to: [next, self], at: apart, count: 8, origin_layout: $layout, origin_count: 3}
+
+- name: rma::longer_result_of_a_derived_type
+  spec: [12.3.2, 12.3.4]
+  matrix:
+    call: [get, rget, get_accumulate, rget_accumulate]
+    flavor: *flavors
+    layout: *senders
+  quick: [{call: [get, get_accumulate], flavor: allocate, layout: resized}]
+  window: {flavor: $flavor}
+  steps:
+    - epoch: lock_all
+      do:
+        - $call: {from: [next, self], at: apart, count: 3, layout: $layout, result_count: 8}
+
 - name: rma::unequal_and_long
   spec: [12.3.1, 12.3.2]
   profile: full

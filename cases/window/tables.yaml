@@ -41,6 +41,20 @@
     - {window: new, epoch: fence, do: [put: {to: next}]}
     - {for: {window: [main, new]}, do: *free}
 
+# The last idle window goes while every other has calls under way.
+- name: window::tables::freed_inside_an_epoch
+  spec: [12.2.5, 12.5]
+  matrix:
+    flavor: *flavors
+    sync: [fence, pscw, lock, lock_all]
+  quick: [{flavor: create, sync: [fence, lock]}, {flavor: allocate, sync: pscw}]
+  windows: {idle: *w, main: {flavor: $flavor}}
+  steps:
+    - {for: {window: [idle, main]}, do: *create}
+    - {window: main, epoch: $sync, do: [*calls, {window: idle, free: {}}]}
+    - {window: main, epoch: $sync, do: [*calls]}
+    - {window: main, free: {}}
+
 - name: window::tables::regions_come_and_go
   spec: 12.2.4
   matrix:
@@ -63,6 +77,29 @@
         - {epoch: $sync, do: [get: {from: next, at: $at, count: 4}]}
         - detach: {at: $at}
         - barrier
+
+# More regions pass through the table than it holds at once, each at a new address.
+- name: window::tables::regions_pass_by
+  spec: 12.2.4
+  matrix:
+    resident: {below: 0, among: 35900, above: 72000}
+    places:
+      close: [4..73]
+      paged: [1024, 2048, 3072, 4096, 5120, 6144, 7168, 8192, 9216, 10240, 11264, 12288, 13312,
+              14336, 15360, 16384, 17408, 18432, 19456, 20480, 21504, 22528, 23552, 24576, 25600,
+              26624, 27648, 28672, 29696, 30720, 31744, 32768, 33792, 34816, 35840, 36864, 37888,
+              38912, 39936, 40960, 41984, 43008, 44032, 45056, 46080, 47104, 48128, 49152, 50176,
+              51200, 52224, 53248, 54272, 55296, 56320, 57344, 58368, 59392, 60416, 61440, 62464,
+              63488, 64512, 65536, 66560, 67584, 68608, 69632, 70656, 71680]
+  quick: [{places: paged}]
+  window: {flavor: dynamic, type: uint32}
+  steps:
+    - attach: {at: $resident, count: 2}
+    - {for: {at: $places}, do: [attach: {at: $at}, detach: {at: $at}]}
+    - attach: {at: 2000, count: 2}
+    - barrier
+    - {epoch: lock, do: [put: {to: next, at: $resident}, put: {to: next, at: 2000}]}
+    - {for: {at: [2000, $resident]}, do: [detach: {at: $at}]}
 
 # The origin has used the old region, and may remember it. The number of regions stays the same.
 - name: window::tables::region_replaced

@@ -1,6 +1,6 @@
 //! `fencepost faults`, on MPICH.
 
-use crate::support::{MPICH, fencepost, one_job_at_a_time};
+use crate::support::{Folder, MPICH, fencepost, one_job_at_a_time};
 use serde_json::Value;
 use std::collections::HashMap;
 
@@ -88,4 +88,22 @@ fn weak_cases_let_faults_through() {
     assert_eq!(found["flush_forgets_put"]["finding"], "survived");
     assert_eq!(found["max_uint32_signed"]["finding"], "never_triggered");
     assert_eq!(status, 1);
+}
+
+/// A call of a function that is missing would pass for a caught crash.
+#[test]
+fn the_layer_links_whole_and_without_a_warning() {
+    let folder = Folder::with(&[]);
+    let home = folder.run("mpi install mpich@4.3.2").expect(0, &[]).stdout;
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/faults")).unwrap();
+    let paths = files.map(|file| file.unwrap().path());
+    assert_cmd::Command::new("cc")
+        .current_dir(&folder.0)
+        .args("-shared -fPIC -pthread -Wall -Werror -Wl,-z,defs".split(' '))
+        .args(paths.filter(|path| path.extension().is_some_and(|end| end == "c")))
+        .arg(format!("-I{}/include", home.trim()))
+        .arg(format!("-L{}/lib", home.trim()))
+        .args(["-lmpi", "-ldl"])
+        .assert()
+        .success();
 }
