@@ -44,6 +44,18 @@ quirks:
       - code: Let one thread run the epochs.
     rule: *some_serial_order
 
+  - id: f08-name-loses-leading-spaces
+    summary: Through Fortran's mpi_f08 module, MPI_Win_set_name drops the spaces at the start of a name.
+    effect: wrong-answer
+    message: 'the name: expected " '
+    trigger: {call: MPI_Win_get_name, after: {call: MPI_Win_set_name}}
+    affects: {vendor: [mpich, mvapich, openmpi], when: {variant: f08}}
+    witness: window::name::flavor=allocate::comm=world
+    avoid:
+      - code: Start a name with another character.
+    rule: "7.8: spaces at the start of a name count, and those at its end do not."
+    unreported: true
+
   - id: mpich-pscw-early-post
     aliases: [mpich-pscw-early-post-4.0.2, impi-pscw-early-post, mvapich-pscw-early-post]
     summary: >-
@@ -142,7 +154,7 @@ quirks:
     summary: Setting MPI_ERRORS_ABORT on a window aborts.
     effect: crash
     trigger: {call: MPI_Win_set_errhandler, errhandler: abort}
-    affects: {vendor: mpich, versions: '4.0.2', when: {device: ['ch4:ucx', 'ch3:sock']}}
+    affects: {vendor: mpich, versions: '4.0.2'}
     witness: window::errhandler_abort
     avoid:
       - code: Use MPI_ERRORS_ARE_FATAL.
@@ -1009,6 +1021,24 @@ quirks:
     avoid: [*equal_lengths]
     rule: *as_a_message
 
+  - id: openmpi-short-data-with-gaps
+    summary: >-
+      If the side that sends is the shorter one, and its datatype is one block and a gap, a put or a
+      fetch fills the rest of the other side with stray bytes.
+    effect: wrong-data
+    trigger:
+      - {call: [MPI_Put, MPI_Rput], origin_layout: shorter, layout: gaps}
+      - {result_layout: longer, target_layout: gaps}
+    spills: true
+    affects:
+      - {vendor: openmpi, path: {osc: sm}}
+      - {vendor: openmpi, path: {osc: pt2pt},
+         witness: 'rma::longer_result_of_a_derived_type::call=get::flavor=create::layout=resized'}
+    witness: rma::shorter_origin_of_a_derived_type::call=put::flavor=shared::layout=resized
+    avoid: [*equal_lengths]
+    rule: *as_a_message
+    unreported: true
+
   - id: openmpi-displaced-into-region
     summary: >-
       On a dynamic window, a call is refused as out of range if its displacement is outside the
@@ -1155,20 +1185,49 @@ quirks:
       The target blocks while it sends the result of a compare-and-swap. One epoch seldom hangs; a C
       program with 200 of them hung in 2 of 3 launches.
 
+  - id: openmpi-pt2pt-atomics-overtake
+    summary: >-
+      An atomic call can overtake earlier ones to the same element while a fetch among them is
+      outstanding.
+    effect: wrong-data
+    trigger: {call: &atomics [MPI_Accumulate, MPI_Raccumulate, MPI_Get_accumulate, MPI_Rget_accumulate,
+                              MPI_Fetch_and_op, MPI_Compare_and_swap],
+              target: other, after: {call: *atomics, result_layout: [predefined, derived], target: other}}
+    affects: {vendor: openmpi, versions: '>=4.1.4, <5', path: {osc: pt2pt}}
+    witness: atomic::cas::ordering::flavor=create::sync=lock_all
+    avoid:
+      - code: Flush after each call that fetches.
+    rule: "12.7.2: atomic calls from one rank to the same element take effect in the order of the calls."
+    unreported: true
+
   - id: openmpi-regions-change-under-calls
     summary: >-
       While a rank attaches or detaches a region, a peer's call to another of its regions can be
       refused as out of range.
     effect: error
     message: MPI_ERR_RMA_RANGE|MPI_Win_detach
-    trigger: {call: [MPI_Win_attach, MPI_Win_detach], nth: '>=3'}
+    trigger: {call: MPI_Win_detach, nth: '>=100'}
     spills: true
     flaky: true
     affects: {vendor: openmpi, path: {osc: rdma}}
     witness: window::tables::regions_change_under_traffic
     avoid:
       - code: Attach and detach only while no call to that rank is under way.
-    rule: "12.2.4: attaching and detaching are local, and leave the other regions as they are."
+    rule: &other_regions_stay "12.2.4: attaching and detaching are local, and leave the other regions as they are."
+    note: It is a race, seen in loops of 1,000 changes. A shorter loop could meet it too.
+
+  - id: openmpi-region-lost-after-detach
+    summary: >-
+      Once a region just below it on the same page has been detached, a call to an attached region
+      can be refused as out of range.
+    effect: error
+    message: MPI_ERR_RMA_RANGE
+    trigger: {flavor: dynamic, count: '>0', after: {call: MPI_Win_detach}}
+    affects: {vendor: openmpi, versions: '4.0.1', path: {osc: rdma}}
+    witness: window::tables::regions_pass_by::resident=above::places=paged
+    avoid:
+      - code: Give each region pages of its own.
+    rule: *other_regions_stay
 
   - id: openmpi-offset-is-unsigned
     summary: MPI_MAX and MPI_MIN compare MPI_OFFSET as if it had no sign.
@@ -1226,7 +1285,8 @@ quirks:
     affects: {vendor: openmpi, versions: '>=4.1.1, <=4.1.4', path: {osc: rdma}}
     witness: datatype::result_layout::flavor=create::op=sum
     avoid:
-      - &pt2pt {env: {OMPI_MCA_osc: 'sm,pt2pt'}, note: That component refuses MPI_THREAD_MULTIPLE.}
+      - &pt2pt {env: {OMPI_MCA_osc: 'sm,pt2pt'},
+                note: 'That component refuses MPI_THREAD_MULTIPLE, and from 4.1.4 reorders atomic calls.'}
       - code: Use MPI_Win_allocate.
     rule: "12.3.4: the result buffer gets what the target held before the update."
     links: ["https://github.com/open-mpi/ompi/issues/10633"]
@@ -1532,6 +1592,21 @@ quirks:
       - code: Let one thread at a time use a window.
     rule: *some_serial_order
 
+  - id: openmpi-ucx-rank-without-a-window
+    summary: >-
+      Over TCP, calls on a window of some ranks hang once another rank, which shared an earlier
+      window with them, has no window left.
+    effect: hang
+    trigger: {comm: split, comm_size: '>=2'}
+    flaky: true
+    affects: {vendor: openmpi, versions: '>=5.0.0', path: {osc: ucx}, when: {ranks: '>=3'}}
+    witness: sync::third_rank::has_left::call=fetch_and_op
+    avoid:
+      - code: Keep one window open on every rank until the last is freed.
+    rule: "12.7.3: a call completes once its target has made the matching calls."
+    note: A flush covers the endpoints of freed windows too, and a rank with no window does not answer.
+    links: [https://github.com/open-mpi/ompi/issues/7631]
+
   - id: openmpi-ucx-polling-no-progress
     summary: >-
       Over TCP, a rank that polls its own window with fetches and flushes serves no peer's
@@ -1638,12 +1713,26 @@ quirks:
     summary: A new window already has a name.
     effect: limit
     message: 'the name: expected "",'
-    trigger: {call: MPI_Win_get_name}
+    trigger: {call: MPI_Win_get_name, nth: 1}
     affects: {vendor: openmpi, path: {osc: '!sm'}}
     witness: window::advisory::no_name_at_first::flavor=create
     avoid:
       - code: Set a name.
     rule: "7.8: an object that the user has not named has the empty name."
+
+  - id: openmpi-f08-name-is-cut
+    summary: >-
+      Through Fortran's mpi_f08 module, MPI_Win_get_name gives the right length and only the first
+      character.
+    effect: wrong-answer
+    message: 'the name: expected'
+    trigger: {call: MPI_Win_get_name}
+    affects: {vendor: openmpi, when: {variant: f08}}
+    witness: window::names_are_separate
+    avoid:
+      - code: Ask for the name in C.
+    rule: "7.8: the call returns the last name that was set."
+    unreported: true
 
   - id: openmpi-hints-left-out
     summary: MPI_Win_get_info leaves out hints, or does not give the last value that was set.

@@ -182,11 +182,15 @@ impl Launches<'_> {
                 .copied()
                 .filter(|&index| listener.admits(index)),
         );
-        let seat = |index: usize| (listener.seat(index), !listener.foretells(index), index);
+        // An MPI may wait for a rank that once shared a window, and that now sits a test out.
+        let seat = |index: usize| {
+            let (is_plain, ranks) = (!listener.foretells(index), self.store.stored(index).ranks);
+            (is_plain, ranks, listener.seat(index), index)
+        };
         let mut seated = Vec::from_iter(admitted.into_iter().map(seat));
         seated.sort();
         let mut parties = BTreeMap::<Party, Vec<usize>>::new();
-        for (seat, _, index) in seated {
+        for (_, _, seat, index) in seated {
             let party = Party {
                 apart: Some(seat).filter(|seat| *seat > Seat::Last),
                 loner: self.store.stored(index).misuses.then_some(index),

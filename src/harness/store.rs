@@ -49,6 +49,8 @@ pub struct Stored {
     pub witness: Witness,
     /// Those of its calls, each once.
     pub facts: Vec<Facts>,
+    /// Those that take part. The launch may have more.
+    pub ranks: usize,
     pub threads: bool,
     pub spawned: bool,
     pub misuses: bool,
@@ -154,6 +156,7 @@ impl<'a> Store<'a> {
                 len: *end - offset,
                 witness,
                 facts,
+                ranks: program.ranks.len(),
                 threads: program.requirements.threads,
                 spawned: program.requirements.spawned,
                 misuses: program.misuses_mpi(),
