@@ -37,6 +37,7 @@ fn of_window(window: &Value) -> impl Iterator<Item = String> {
     [("flavor", "allocate"), ("type", "int32"), ("comm", "world")]
         .into_iter()
         .map(|(key, default)| format!("{key}={}", window[key].as_str().unwrap_or(default)))
+        .chain(window.get("over").map(|_| "memory=overlaps".to_owned()))
 }
 
 fn runs_backwards(keys: &Value) -> bool {

@@ -3,6 +3,7 @@
 //! A program is a row of scenes with barriers between them. Within an epoch, each call gets bytes
 //! of its own, unless it is meant to contend; and all accumulates of a window share one op.
 
+mod overlap;
 mod passive;
 mod scenes;
 mod windows;
@@ -32,6 +33,8 @@ struct Window {
     attaches: bool,
     /// Those of the scene, each with the gap before it.
     places: Vec<Range<i64>>,
+    /// The keys of a second window in its memory, once a scene has one.
+    upper: Option<Value>,
 }
 
 /// What the hints of all windows say that the program does without.
@@ -46,6 +49,8 @@ struct Generator<'a> {
     random: &'a mut Random,
     ranks: i64,
     promise: Promise,
+    /// Its windows may overlap, so it never asserts `nostore`.
+    overlaps: bool,
     windows: Vec<Window>,
     thresholds: &'a [i64],
     /// The algorithm of the program's mutex, once a scene has one.
@@ -59,6 +64,7 @@ pub fn case(random: &mut Random, ranks: usize, thresholds: &[i64]) -> Value {
             1 => Promise::NoOrder,
             _ => Promise::None,
         },
+        overlaps: random.one_in(12),
         random,
         ranks: ranks as i64,
         windows: Vec::new(),
@@ -85,14 +91,19 @@ pub fn case(random: &mut Random, ranks: usize, thresholds: &[i64]) -> Value {
         name,
         mut keys,
         end,
+        upper,
         ..
     } in generator.windows
     {
         let extras = (0..random.pick(&[1, 1, 3]))
             .map(|_| random.pick(&[0, 0, 1, 7]))
             .collect::<Vec<_>>();
-        keys["count"] = extras.iter().map(|extra| end.max(1) + extra).collect();
-        windows.insert(name, keys);
+        keys["count"] = match &upper {
+            Some(upper) => (end.max(1) + extras[0] + overlap::offset(upper)).into(),
+            None => extras.iter().map(|extra| end.max(1) + extra).collect(),
+        };
+        windows.insert(name.clone(), keys);
+        windows.extend(upper.map(|upper| (overlap::upper_name(&name), upper)));
     }
     if has_mutex {
         let flavor = random.pick(&["create", "allocate", "dynamic"]);

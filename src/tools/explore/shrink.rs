@@ -13,7 +13,8 @@ pub const BATCH: usize = 96;
 /// A hang costs its whole time-out. The shrunk case gets the user's own in the end.
 const HANG_LIMIT: Duration = Duration::from_millis(250);
 /// A case can do without these.
-const OPTIONAL: [&str; 17] = [
+const OPTIONAL: [&str; 18] = [
+    "over",
     "comm",
     "disp_unit",
     "pad",

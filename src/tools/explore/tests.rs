@@ -56,6 +56,12 @@ fn no_program_polls_one_window_while_another_has_calls() {
 }
 
 #[test]
+fn some_programs_have_windows_over_the_same_memory() {
+    let overlaps = |case: &&Value| program_of(case, 2).unwrap().overlapping().count() > 0;
+    assert!(cases(1, 2, 300).iter().filter(overlaps).count() > 8);
+}
+
+#[test]
 fn no_program_contends_with_products() {
     let all = cases(1, 2, 2000);
     let turns = contention(&all);

@@ -5,9 +5,10 @@ use super::{Generator, Promise};
 use crate::wire::types::{Family, Op};
 use serde_json::{Value, json};
 
+/// Only the first asserts `nostore`.
 const ACTIVE: [&str; 5] = [
-    "fence",
     "fence_asserted",
+    "fence",
     "pscw",
     "pscw_test",
     "pscw_nocheck",
@@ -38,7 +39,7 @@ impl Generator<'_> {
         match self.random.between(0, 47) {
             0..=4 => self.contention(window),
             5..=7 if orders => self.chain(window),
-            8..=10 => self.late_rank(window),
+            8..=10 if !self.overlaps => self.late_rank(window),
             11..=13 if locks => self.third_party(window),
             14..=15 if locks && self.ranks > 1 && self.windows[window].is_plain => {
                 self.keep_out(window)
@@ -57,13 +58,18 @@ impl Generator<'_> {
             28 if locks && is_integer && self.windows[window].op == Op::Bxor => {
                 self.counter_in_mutex(window)
             }
+            29.. if self.overlaps && self.windows[window].can_lie_under() => self.overlap(window),
             _ => self.epoch(),
         }
     }
 
-    fn mode(&mut self) -> (&'static str, bool) {
+    pub(super) fn mode(&mut self) -> (&'static str, bool) {
+        let active = match self.overlaps {
+            true => &ACTIVE[1..],
+            false => &ACTIVE[..],
+        };
         match self.promise == Promise::NoLocks || self.random.one_in(3) {
-            true => (self.random.pick(&ACTIVE), false),
+            true => (self.random.pick(active), false),
             false => (self.random.pick(&SHARED), true),
         }
     }

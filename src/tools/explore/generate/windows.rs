@@ -16,7 +16,7 @@ const COMMON_TYPES: [Type; 8] = [
     Type::Int16,
 ];
 #[rustfmt::skip]
-const COMMS: [&str; 11] = [
+pub(super) const COMMS: [&str; 11] = [
     "self", "dup", "reversed", "rotated", "pairs", "parity",
     "idup", "group", "cartesian", "graph", "merged",
 ];
@@ -85,6 +85,7 @@ impl Generator<'_> {
             is_plain,
             attaches,
             places: Vec::new(),
+            upper: None,
         });
     }
 
