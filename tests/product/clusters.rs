@@ -123,15 +123,12 @@ fn a_compiler_alone_links_the_runner_from_its_library() {
 #[test]
 fn the_cache_does_without_flock() {
     let refuses = "#include <errno.h>\nint flock(int f, int o) { errno = ENOSYS; return -1; }\n";
-    let folder = Folder::with(&[("lustre.c", refuses)]);
-    let mut compiler = assert_cmd::Command::new("cc");
-    compiler.args(["-shared", "-fPIC", "lustre.c", "-o", "lustre.so"]);
-    compiler.current_dir(&folder.0).assert().success();
+    let folder = Folder::with(&[]);
     let mut command = fencepost();
     command
         .env_clear()
         .env("PATH", "")
-        .env("LD_PRELOAD", folder.path("lustre.so"));
+        .env("LD_PRELOAD", folder.shim(refuses));
     command.env("FENCEPOST_CACHE", folder.path("cache"));
     let output = command.args(["mpi", "install", "mpich@4.3.2"]).output();
     // It gets past the lock, as far as the missing package manager.

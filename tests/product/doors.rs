@@ -2,17 +2,6 @@
 
 use crate::support::{Folder, Ran, fencepost, one_job_at_a_time};
 
-/// The flag that puts this C beneath the ranks.
-fn preloading(folder: &Folder, source: &str) -> String {
-    folder.write("shim.c", source);
-    assert_cmd::Command::new("cc")
-        .current_dir(&folder.0)
-        .args(["-shared", "-fPIC", "shim.c", "-o", "shim.so"])
-        .assert()
-        .success();
-    format!("--mpi-env LD_PRELOAD={}", folder.path("shim.so").display())
-}
-
 #[test]
 fn spawned_ranks_run_a_test_or_it_is_skipped() {
     let (folder, line) = (
@@ -25,7 +14,7 @@ fn spawned_ranks_run_a_test_or_it_is_skipped() {
         .expect(0, &found);
     let wrapped = folder.run_on_mpich(&format!("{line} --wrap env"));
     wrapped.expect(2, &["4 skip: it spawns ranks"]);
-    let refusing = preloading(&folder, "int MPI_Comm_spawn(void) { return 15; }");
+    let refusing = folder.preloading("int MPI_Comm_spawn(void) { return 15; }");
     let refused = folder.run_on_mpich(&format!("{line} {refusing}"));
     refused.expect(2, &["4 skip: MPI_Comm_spawn does not work here"]);
 }
@@ -56,10 +45,7 @@ fn the_standard_abi_has_the_standards_constants_and_not_the_headers() {
 #[ignore = "it needs gfortran"]
 fn fortran_bindings_make_the_calls_of_the_f08_variant() {
     let folder = Folder::with(&[]);
-    let broken = preloading(
-        &folder,
-        "void mpi_win_fence_f08_(void) { __builtin_trap(); }",
-    );
+    let broken = folder.preloading("void mpi_win_fence_f08_(void) { __builtin_trap(); }");
     let line = "run rma::uneven::every_pair::flavor=create::sync=fence --exact --no-quirks";
     for (flags, status, found) in [
         ("--mpi-variant f08".to_owned(), 0, "1 pass"),

@@ -21,13 +21,8 @@ const CASES: &str = "
 #[cfg_attr(not(target_os = "linux"), ignore = "it needs LD_PRELOAD")]
 fn a_trigger_is_derived_from_results_and_mended_by_generated_programs() {
     let table = "# Ours.\nschema: 2\nquirks:\n  - {id: other, summary: s, tests: ['^osu::z'], affects: {vendor: impi}}\n";
-    let folder = Folder::with(&[("shim.c", SHIM), ("c.yaml", CASES), ("q.yaml", table)]);
-    assert_cmd::Command::new("cc")
-        .current_dir(&folder.0)
-        .args(["-shared", "-fPIC", "shim.c", "-o", "shim.so"])
-        .assert()
-        .success();
-    let faulty = format!("--mpi-env LD_PRELOAD={}", folder.path("shim.so").display());
+    let folder = Folder::with(&[("c.yaml", CASES), ("q.yaml", table)]);
+    let faulty = folder.preloading(SHIM);
     let run = format!("run --cases c.yaml --profile full {faulty}");
     folder
         .run_on_mpich(&format!("{run} --json r.json"))

@@ -7,13 +7,8 @@ fn a_finding_is_a_case_a_reproducer_and_a_quirk() {
     // The generator names windows `explored`.
     let shim = "#define _GNU_SOURCE\n#include <dlfcn.h>\nint MPI_Win_set_name(int win, const char *name) {\n\
                 return ((int (*)(int, const char *))dlsym(RTLD_NEXT, \"PMPI_Win_set_name\"))(win, name + 1); }";
-    let folder = Folder::with(&[("shim.c", shim)]);
-    assert_cmd::Command::new("cc")
-        .current_dir(&folder.0)
-        .args(["-shared", "-fPIC", "shim.c", "-o", "shim.so"])
-        .assert()
-        .success();
-    let faulty = format!("--mpi-env LD_PRELOAD={}", folder.path("shim.so").display());
+    let folder = Folder::with(&[]);
+    let faulty = folder.preloading(shim);
     folder
         .run_on_mpich(&format!("explore --seed 1 --fail-fast {faulty}"))
         .expect(1, &["(wrong, 2 steps, in 5 of 5 launches)"]);

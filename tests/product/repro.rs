@@ -148,10 +148,10 @@ fn shrinking_lowers_ranks_counts_and_types_and_can_write_the_case() {
 int MPI_Put(void *a, int n, int t, int r, long d, int m, int u, int w) {
     return n < 40 ? PMPI_Put(a, n, t, r, d, m, u, w) : 0;
 }";
-    let folder = Folder::with(&[("shim.c", shim), ("t.yaml", case)]);
+    let folder = Folder::with(&[("t.yaml", case)]);
     let line = format!(
         "repro t --cases t.yaml -n 3 --shrink --out small.yaml {}",
-        preloaded(&folder)
+        folder.preloading(shim)
     );
     folder.run_on_mpich(&line).expect(0, &[]);
     let small = folder.text("small.yaml");
@@ -169,16 +169,6 @@ int MPI_Put(void *a, int n, int t, int r, long d, int m, int u, int w) {
         .expect(0, &[]);
     folder.write("t.yaml", &case.replace("next", "each"));
     folder.run_on_mpich(&line).expect(2, &["it races"]);
-}
-
-/// Builds the folder's `shim.c`, and returns the flag that loads it into the ranks.
-fn preloaded(folder: &Folder) -> String {
-    assert_cmd::Command::new("cc")
-        .current_dir(&folder.0)
-        .args(["-shared", "-fPIC", "shim.c", "-o", "shim.so"])
-        .assert()
-        .success();
-    format!("--mpi-env LD_PRELOAD={}", folder.path("shim.so").display())
 }
 
 #[test]
@@ -222,8 +212,8 @@ int MPI_Win_set_name(int win, const char *name) {
 }"#;
     let cases = "- {name: fenced, window: {}, steps: [{epoch: fence, do: [put: {to: next}]}, set_name: ab, attrs: name]}
 - {name: plain, window: {}, steps: [set_name: ab, attrs: name]}";
-    let folder = Folder::with(&[("shim.c", shim), ("t.yaml", cases)]);
-    let shim = preloaded(&folder);
+    let folder = Folder::with(&[("t.yaml", cases)]);
+    let shim = folder.preloading(shim);
     let shrink = |test| {
         folder.run_on_mpich(&format!(
             "repro {test} --cases t.yaml --shrink --out t.c {shim}"

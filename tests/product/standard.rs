@@ -1,7 +1,6 @@
 //! The cases and quirks demand what the standard does, and no more.
 
 use crate::support::Folder;
-use assert_cmd::Command;
 use serde_json::Value;
 
 /// Loaded in front of MPICH: it exposes more than was asked for, as 12.2.2 permits.
@@ -42,14 +41,8 @@ fn quirks(vendor: &str) -> Vec<Value> {
 
 #[test]
 fn an_allocated_window_may_be_larger_than_was_asked() {
-    let folder = Folder::with(&[("generous.c", GENEROUS)]);
-    Command::new("cc")
-        .current_dir(&folder.0)
-        .args(["-shared", "-fPIC", "generous.c", "-o", "generous.so"])
-        .assert()
-        .success();
-    let library = folder.path("generous.so");
-    let flags = format!("--mpi-env LD_PRELOAD={}", library.display());
+    let folder = Folder::with(&[]);
+    let flags = folder.preloading(GENEROUS);
     let names = [
         "window::attributes::flavor=allocate::comm=world",
         "window::shared_query_unshared::flavor=allocate",

@@ -99,6 +99,22 @@ impl Folder {
         fs::write(self.path(name), text).unwrap();
     }
 
+    /// Builds a library from this C source, to be preloaded.
+    pub fn shim(&self, source: &str) -> PathBuf {
+        self.write("shim.c", source);
+        Command::new("cc")
+            .current_dir(&self.0)
+            .args(["-shared", "-fPIC", "shim.c", "-o", "shim.so"])
+            .assert()
+            .success();
+        self.path("shim.so")
+    }
+
+    /// The flag that loads such a library into the ranks.
+    pub fn preloading(&self, source: &str) -> String {
+        format!("--mpi-env LD_PRELOAD={}", self.shim(source).display())
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
