@@ -872,12 +872,12 @@ quirks:
   - id: openmpi-unsigned-max-min
     summary: >-
       MPI_MAX and MPI_MIN compare unsigned integers of 32 and 64 bits as if they had a sign, on a
-      peer's created or dynamic window, in contiguous runs of at most 32 elements.
+      peer's created or dynamic window, in pieces of at most 32 elements.
     effect: wrong-data
     trigger:
       - {op: [max, min], type: [uint32, uint64], <<: &by_atomics {target: other, flavor: [create,
-         dynamic], run: '<=32'}}
-      - {op: [max, min], type: [uint32, uint64], <<: &over_network {target: remote, run: '<=32'}}
+         dynamic], piece: '<=32'}}
+      - {op: [max, min], type: [uint32, uint64], <<: &over_network {target: remote, piece: '<=32'}}
     affects: {vendor: openmpi, versions: '>=4.1.1', path: {osc: rdma}}
     witness: atomic::ops::flavor=create::op=max::type=unsigned_long
     avoid:
@@ -885,7 +885,10 @@ quirks:
       - code: Keep the top bit clear, or use a signed type.
     rule: *usual_meaning
     unreported: true
-    note: Over a network, allocated windows have it too.
+    note: &in_pieces >-
+      Open MPI cuts the data at each gap of the origin or the target, and after each 4 KiB, so the end
+      of a long call can be wrong too. Gaps on both sides that do not line up leave shorter pieces than
+      the trigger counts. Over a network, allocated windows have it too.
 
   - id: openmpi-unsigned-long-is-signed
     summary: >-
@@ -905,7 +908,7 @@ quirks:
     aliases: [openmpi-logical-ops-4.1.1, openmpi-logical-ops-at-times]
     summary: >-
       The logical operations on integers of 32 and 64 bits leave and fetch wrong values, on a peer's
-      created or dynamic window, in contiguous runs of at most 32 elements.
+      created or dynamic window, in pieces of at most 32 elements.
     effect: wrong-data
     trigger:
       - {op: [land, lor, lxor], type: [int32, uint32, int64, uint64], <<: *by_atomics}
@@ -917,12 +920,12 @@ quirks:
       - code: Use MPI_Win_allocate.
     rule: *usual_meaning
     unreported: true
-    note: Over a network, allocated windows have it too.
+    note: *in_pieces
 
   - id: openmpi-bitwise-ops
     summary: >-
       The bitwise operations on integers of 64 bits leave wrong values, on a peer's created or
-      dynamic window, in contiguous runs of at most 32 elements.
+      dynamic window, in pieces of at most 32 elements.
     effect: wrong-data
     trigger:
       - {op: [band, bor, bxor], type: [int64, uint64], <<: *by_atomics}
@@ -934,12 +937,12 @@ quirks:
       - code: Use MPI_Win_allocate.
     rule: *usual_meaning
     unreported: true
-    note: Over a network, allocated windows have it too.
+    note: *in_pieces
 
   - id: openmpi-complex-sum
     summary: >-
       A sum of single-precision complex numbers is wrong, on a peer's created or dynamic window, in
-      contiguous runs of at most 32 elements.
+      pieces of at most 32 elements.
     effect: wrong-data
     trigger: {op: sum, type: [c_float_complex, cxx_float_complex, complex], <<: *by_atomics}
     affects: {vendor: openmpi, versions: '>=4.1.1, <5', path: {osc: rdma}}

@@ -23,6 +23,38 @@
           do:
             - fetch_and_op: {to: next, at: apart, op: $op}
 
+# An MPI that cuts a long call up may be left with pieces that are short enough for the hardware.
+- name: atomic::ops_with_a_short_end
+  spec: *spec
+  matrix: &in_pieces
+    flavor: *flavors
+    op: *ops
+    type: [uint32, uint64, c_float_complex]
+  exclude: &not_on_complex [{type: c_float_complex, op: [max, min, land, lor, lxor, band, bor, bxor]}]
+  quick: [{flavor: create}]
+  window: {flavor: $flavor, type: $type}
+  steps:
+    - epoch: lock_all
+      do:
+        - for: {call: [accumulate, get_accumulate], count: [1025, 2079, 8197]}
+          do:
+            - $call: {to: next, at: apart, count: $count, op: $op}
+
+- name: atomic::ops_from_short_runs
+  spec: *spec
+  matrix: *in_pieces
+  exclude: *not_on_complex
+  quick: [{flavor: create}]
+  window: {flavor: $flavor, type: $type}
+  steps:
+    - epoch: lock_all
+      do:
+        - for: {call: [accumulate, get_accumulate], block: [1, 8]}
+          do:
+            - $call:
+                {to: next, at: apart, count: 128, op: $op,
+                 origin_layout: {vector: {count: 2, block: $block, stride: 11}}}
+
 - name: atomic::foreign_ops
   spec: *spec
   matrix:

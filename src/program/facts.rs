@@ -38,7 +38,8 @@ keys! {
     OriginLayout "origin_layout" SHAPES, "The shape of the datatype of the buffer that it reads.";
     ResultLayout "result_layout" SHAPES, "The shape of the datatype of the buffer that it fills.";
     Count "count" &[], "The predefined elements that it moves.";
-    Run "run" &[], "The fewest of them that lie in one piece at the target.";
+    Run "run" &[], "The fewest of them that lie together at the target.";
+    Piece "piece" &[], "The fewest that are left of such a run, or of the origin's shortest, once it is cut after each 4 KiB.";
     Bytes "bytes" &[], "The bytes that it moves or attaches.";
     Target "target" &["self", "other", "local", "remote", "proc_null"], "The rank that it names. Another rank is `local` over shared memory, and `remote` over a network.";
     Flavor "flavor" &["create", "allocate", "shared", "dynamic"], "How the window was made.";

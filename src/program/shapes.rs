@@ -14,7 +14,23 @@ pub struct Shape {
     pub elements: i64,
     pub bytes: i64,
     /// In elements, if it has gaps.
-    pub shortest_run: Option<usize>,
+    shortest_run: Option<usize>,
+}
+
+impl Shape {
+    /// The elements in the shortest run of this many copies.
+    pub fn run(&self, copies: i64) -> i64 {
+        (self.shortest_run).map_or(self.elements.saturating_mul(copies), |run| run as i64)
+    }
+
+    /// The elements in the last part of that run, for an MPI that sends it a page at a time.
+    pub fn piece(&self, copies: i64) -> i64 {
+        const PAGE: i64 = 4096;
+        match self.run(copies) {
+            run @ ..=0 => run,
+            run => (run - 1) % (PAGE / (self.bytes / self.elements)) + 1,
+        }
+    }
 }
 
 /// Of one rank's datatypes.
@@ -127,5 +143,22 @@ impl<'a> Shapes<'a> {
             false => own,
         };
         (datatype.parts_mut().into_iter()).fold(own, |all, part| all | self.constructors(*part))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_piece_is_what_the_last_page_of_the_shortest_run_holds() {
+        let longs = Shapes::new(&[]).of(TypeRef::Basic(Type::Int64), 2);
+        let pieces = [0, 1, 512, 513, 1024, 1057].map(|count| longs.piece(count));
+        assert_eq!(pieces, [0, 1, 512, 1, 512, 33]);
+        let with_gaps = Shape {
+            shortest_run: Some(515),
+            ..longs
+        };
+        assert_eq!(with_gaps.piece(4096), 3);
     }
 }

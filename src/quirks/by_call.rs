@@ -43,7 +43,7 @@ pub(super) fn possible(call: &str, key: Key) -> Words {
         Key::Call => key.word(&format!("MPI_{call}")),
         Key::Op if is(&[ACCUMULATES]) => Words(!key.word("no_op").0),
         Key::Op => all_if(is(&[FETCHES])),
-        Key::Type | Key::Count | Key::Run => all_if(moves),
+        Key::Type | Key::Count | Key::Run | Key::Piece => all_if(moves),
         Key::CompletedBy if moves && !by_request => Words(
             !only(&[
                 "MPI_Wait",
@@ -107,7 +107,9 @@ impl Trigger {
                     key != Key::Call || !none.meet(can_have)
                 }
                 Condition::Words { any, none } => can_have.meet(Words(any.0 & !none.0)),
-                Condition::Number(all) if is_single && matches!(key, Key::Count | Key::Run) => {
+                Condition::Number(all)
+                    if is_single && matches!(key, Key::Count | Key::Run | Key::Piece) =>
+                {
                     all.iter().any(|counts| counts.contains(1))
                 }
                 Condition::Number(_) => can_have != Words(0),

@@ -256,6 +256,8 @@ fn differences(test: &str) -> Vec<String> {
 fn a_traced_reproducer_has_the_facts_of_its_compiled_case() {
     let tests = [
         "atomic::ops::flavor=create::op=max::type=unsigned_long",
+        "atomic::ops_with_a_short_end::flavor=create::op=bor::type=uint64",
+        "atomic::ops_from_short_runs::flavor=create::op=land::type=uint32",
         "datatype::requests::call=rget::flavor=create::layout=resized",
         "datatype::one_displaced_element::call=accumulate::flavor=create",
         "datatype::one_byte_backwards::flavor=allocate",

@@ -40,6 +40,21 @@ static const struct shape *shape_at(const struct call *call, struct operand oper
     return shape_of((MPI_Datatype)call->args[operand.type]);
 }
 
+static int64_t run_of(const struct shape *shape, int64_t copies)
+{
+    return shape->shortest_run[copies > 1] ? shape->shortest_run[copies > 1] : copies * shape->elements;
+}
+
+/* The last part of the shortest run, for an MPI that sends it a page at a time. */
+static uint64_t piece_at(const struct call *call, struct operand operand)
+{
+    enum { PAGE = 4096 };
+    const struct shape *shape = shape_at(call, operand);
+    int64_t copies = count_of(call, operand), run = run_of(shape, copies);
+    if (run <= 0 || copies * shape->bytes <= PAGE) return measured(run);
+    return measured((run - 1) % (PAGE / (shape->bytes / shape->elements)) + 1);
+}
+
 /* A type holds absolute addresses if it starts further on, from an address of zero. */
 static uint64_t from_bottom(uint64_t layout, bool is_at_zero)
 {
@@ -69,17 +84,19 @@ bool before_transfer(struct call *call)
     join_epoch(facts, window, peer);
 
     const struct shape *shape = shape_at(call, at->target);
-    int64_t copies = count_of(call, at->target), run = shape->shortest_run[copies > 1];
-    int64_t elements = copies * shape->elements;
+    int64_t copies = count_of(call, at->target), elements = copies * shape->elements;
     bool is_at_zero = facts[KEY_flavor] == flavor_dynamic && !call->args[at->rank + 1];
     facts[KEY_type] = shape->types;
     facts[KEY_target_layout] = from_bottom(shape->layout[copies > 1], is_at_zero);
     facts[KEY_count] = measured(elements);
-    facts[KEY_run] = run ? measured(run) : facts[KEY_count];
+    facts[KEY_run] = measured(run_of(shape, copies));
     facts[KEY_bytes] = measured(copies * shape->bytes);
+    facts[KEY_piece] = piece_at(call, at->target);
     if (at->op) facts[KEY_op] = op_word((MPI_Op)call->args[at->op]);
     /* With MPI_NO_OP, the origin's arguments may be anything. */
     if (facts[KEY_op] != op_no_op) facts[KEY_origin_layout] = layout_at(call, at->origin, elements);
+    uint64_t piece = facts[KEY_origin_layout] ? piece_at(call, at->origin) : UINT64_MAX;
+    if (piece < facts[KEY_piece]) facts[KEY_piece] = piece;
     facts[KEY_result_layout] = layout_at(call, at->result, elements);
     facts[KEY_layout] = facts[KEY_target_layout] | facts[KEY_origin_layout] | facts[KEY_result_layout];
 

@@ -360,7 +360,8 @@ impl Walk<'_> {
         facts.set(Key::Layout, shape.shape);
         let count = shape.elements.saturating_mul(target.count);
         facts.measure(Key::Count, count);
-        facts.measure(Key::Run, shape.shortest_run.map_or(count, |run| run as i64));
+        facts.measure(Key::Run, shape.run(target.count));
+        facts.measure(Key::Piece, shape.piece(target.count));
         facts.measure(Key::Bytes, shape.bytes.saturating_mul(target.count));
         self.windows[usize::from(target.window)].join(facts, Some(target.rank));
     }
@@ -420,6 +421,10 @@ impl Walk<'_> {
                     own.shape
                 },
             );
+            let piece = u64::try_from(own.piece(operand.count)).ok();
+            if key == Key::OriginLayout && piece < facts.number(Key::Piece) {
+                facts.measure(Key::Piece, own.piece(operand.count));
+            }
             let elements = u64::try_from(own.elements.saturating_mul(operand.count)).ok();
             match elements.cmp(&facts.number(Key::Count)) {
                 Ordering::Less => facts.add(key, "shorter"),
