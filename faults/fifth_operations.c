@@ -7,15 +7,7 @@
 
 static int drop_lower_bound(Operation *o)
 {
-    MPI_Datatype shifted;
-    PMPI_Type_create_hindexed(1, &(int){(int)o->count}, &(MPI_Aint){-lower_bound_of(o->type)}, o->type,
-                              &shifted);
-    PMPI_Type_commit(&shifted);
-    o->type = shifted;
-    o->count = 1;
-    int code = issue(o);
-    PMPI_Type_free(&shifted);
-    return code;
+    return issue_shifted(o, -lower_bound_of(o->type));
 }
 
 /* 64 bytes stands for the most that the network takes as an immediate write. */

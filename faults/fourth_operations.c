@@ -28,15 +28,7 @@ static int start_at_bound(Operation *o)
 {
     Buffer *local = o->call == GET ? &o->result : &o->origin;
     local->address = (void *)((MPI_Aint)local->address + data_to_bound(local->type));
-    MPI_Datatype shifted;
-    PMPI_Type_create_hindexed(1, &(int){(int)o->count}, &(MPI_Aint){data_to_bound(o->type)}, o->type,
-                              &shifted);
-    PMPI_Type_commit(&shifted);
-    o->type = shifted;
-    o->count = 1;
-    int code = issue(o);
-    PMPI_Type_free(&shifted);
-    return code;
+    return issue_shifted(o, data_to_bound(o->type));
 }
 
 OPERATION_FAULT(contiguous_data_starts_at_bound, DATA,

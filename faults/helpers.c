@@ -166,6 +166,19 @@ void start_request(MPI_Request *request)
     PMPI_Grequest_start(empty_status, nothing_to_free, nothing_to_cancel, NULL, request);
 }
 
+/* Reaches the target this many bytes further on. */
+int issue_shifted(Operation *o, MPI_Aint bytes)
+{
+    MPI_Datatype shifted;
+    PMPI_Type_create_hindexed(1, &(int){(int)o->count}, &bytes, o->type, &shifted);
+    PMPI_Type_commit(&shifted);
+    o->type = shifted;
+    o->count = 1;
+    int code = issue(o);
+    PMPI_Type_free(&shifted);
+    return code;
+}
+
 /* Reports success and moves nothing. */
 int drop(Operation *o)
 {

@@ -244,6 +244,7 @@ void set_count(Operation *o, MPI_Count count);
 void set_type(Operation *o, MPI_Datatype type);
 void start_request(MPI_Request *request);
 void make_progress(void);
+int issue_shifted(Operation *o, MPI_Aint bytes);
 int drop(Operation *o);
 int refuse(Operation *o);
 int out_of_range(Operation *o);
