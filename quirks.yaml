@@ -33,6 +33,18 @@ quirks:
       - code: Let one thread at a time change a window's attributes.
     rule: &some_serial_order "11.6.1: concurrent calls from threads have the effect of some serial order."
 
+  - id: mpich-windows-made-in-threads
+    summary: Threads that make and free windows at the same time, over different communicators, can crash.
+    effect: crash
+    trigger: [{windows: '>0', threads: spawned}, {call: MPI_Win_free, threads: spawned}]
+    flaky: true
+    affects: [{vendor: mpich, versions: '>=4.1'}, {vendor: mvapich}]
+    witness: sync::threads::many_windows_made_at_once::flavor=dynamic
+    avoid:
+      - code: Let one thread at a time make and free windows.
+    rule: *some_serial_order
+    note: It takes thousands of windows to be likely, and shows best where a window has one rank.
+
   - id: mpich-pscw-in-threads
     summary: Threads that run post-start epochs at once, each on an allocated window of its own, can hang.
     effect: hang
@@ -353,7 +365,10 @@ quirks:
     effect: [wrong-data, crash]
     trigger: [{call: *fetches, result_layout: longer}, {result_layout: longer, target: remote}]
     spills: true
-    affects: {vendor: [mpich, mvapich]}
+    affects:
+      - {vendor: mpich, versions: '4.1', path: {transport: self},
+         witness: 'rma::longer_result::call=get_accumulate::flavor=create::layout=vector'}
+      - {vendor: [mpich, mvapich]}
     witness: rma::longer_result::call=get_accumulate::flavor=create::layout=plain
     avoid: [*equal_lengths]
     rule: *as_a_message
@@ -369,6 +384,21 @@ quirks:
     witness: rma::longer_result::call=get::flavor=create::layout=plain
     avoid: [*equal_lengths]
     rule: *as_a_message
+
+  - id: mpich-ch3-padded-pairs
+    summary: >-
+      On a peer's created or dynamic window, an accumulate of pairs that have padding crashes, hangs or
+      leaves wrong values: from 16 pairs with a derived target datatype, and past 256 KiB with any.
+    effect: [crash, hang, wrong-data]
+    trigger:
+      - {target_layout: derived, count: '>=16', <<: &sent_pairs {type: *padded, op: [maxloc, minloc,
+         replace], target: other, flavor: [create, dynamic]}}
+      - {bytes: '>262144', <<: *sent_pairs}
+    affects: {vendor: mpich, when: {device: 'ch3:nemesis'}}
+    witness: datatype::pair_ops::op=maxloc::type=double_int
+    avoid:
+      - code: Use MPI_2INT or MPI_FLOAT_INT, or MPI_Win_allocate.
+    rule: *pairs_are_structs
 
   - id: mpich-wide-displacement-unit
     summary: >-
@@ -442,6 +472,22 @@ quirks:
     affects: {vendor: [mpich, mvapich], path: {netmod: ucx, transport: network}}
     witness: resource::steady_calls::call=put::flavor=create::layout=plain
     rule: *a_defect
+
+  - id: mpich-ucx-long-fetches
+    summary: Over UCX, a get-accumulate that is long enough for a rendezvous can free a buffer twice.
+    effect: crash
+    trigger: {call: *fetches, target: remote, bytes: '>16384'}
+    spills: true
+    flaky: true
+    affects: {vendor: [mpich, mvapich], path: {netmod: ucx, transport: network}}
+    witness: rma::long_runs::long_fetches::flavor=create
+    avoid:
+      - {env: {UCX_RNDV_THRESH: inf}, note: Long messages are then copied.}
+    rule: "12.3.4: a get-accumulate may be of any length."
+    links: ["https://github.com/pmodels/mpich/issues/7981"]
+    note: >-
+      It depends on the protocol that UCX picks for the devices. It shows over TCP on a virtio card,
+      and not on loopback alone or between network namespaces. The report is from InfiniBand.
 
   - id: mpich-real-is-integer
     summary: Accumulates compute on MPI_REAL as if it were an integer.
@@ -852,7 +898,7 @@ quirks:
     witness: window::over_spawned_ranks::comm=world::flavor=create
     avoid:
       - code: Use fences, or start all ranks with the launcher.
-    rule: "11.8 and 12.2: a window may be made over any intra-communicator, a merged one too."
+    rule: &any_communicator "11.8 and 12.2: a window may be made over any intra-communicator, a merged one too."
 
   - id: impi-ranks-hold-other-windows
     summary: >-
@@ -1092,6 +1138,16 @@ quirks:
       - code: Let one thread at a time make windows.
     rule: *some_serial_order
 
+  - id: openmpi-allocate-with-spawned-ranks
+    summary: MPI_Win_allocate hangs on a communicator that has both a rank and those that it has spawned.
+    effect: hang
+    trigger: {call: MPI_Win_allocate, comm: spawned}
+    affects: {vendor: openmpi, versions: '4.0.5'}
+    witness: window::over_spawned_ranks::comm=world::flavor=allocate
+    avoid:
+      - code: Use MPI_Win_create.
+    rule: *any_communicator
+
   - id: openmpi-fetch-with-odd-types
     summary: >-
       A get-accumulate fetches wrong values or crashes if a datatype starts past its buffer's
@@ -1153,9 +1209,13 @@ quirks:
     rule: *a_defect
 
   - id: openmpi-pt2pt-lock-after-epochs
-    summary: After epochs of other kinds on its window, a get does not wait for its lock.
-    effect: wrong-data
-    trigger: {call: MPI_Get, epoch: lock, after: {call: MPI_Win_lock_all}}
+    summary: >-
+      After epochs of other kinds on its window, a get does not wait for its lock, and a rank's lock on
+      itself can hang.
+    effect: [wrong-data, hang]
+    trigger:
+      - {call: MPI_Get, epoch: lock, after: {call: MPI_Win_lock_all}}
+      - {call: MPI_Win_lock, target: self, after: {call: MPI_Win_lock_all, assert: nocheck}}
     affects: {vendor: openmpi, versions: '<5', path: {osc: pt2pt}}
     witness: sync::held::excludes_after_other_epochs::flavor=create::stays=1
     avoid:

@@ -1,6 +1,6 @@
 - name: mpich-accumulate-with-duplicated-type
   ranks: 1
-  window: {flavor: create, type: int, comm: self, init: 0}
+  window: {flavor: create, type: int, comm: self, init: 0, memory: malloc}
   steps:
     - epoch: fence
       do:

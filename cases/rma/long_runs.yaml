@@ -77,3 +77,15 @@
       do:
         - {by: 0, repeat: 140,
            do: [accumulate: {to: next, op: replace}, fetch_and_op: {to: next, op: replace}]}
+
+# The reply to a long fetch can come before its own message is known to be sent.
+- name: rma::long_runs::long_fetches
+  spec: 12.3.4
+  profile: full
+  matrix: {flavor: [create, allocate]}
+  window: {flavor: $flavor, type: int64}
+  steps:
+    - repeat: 60
+      do:
+        - epoch: lock_all
+          do: [{by: 0, repeat: 3, do: [get_accumulate: {to: next, at: apart, count: 8197}]}]

@@ -80,3 +80,15 @@
             - window: $thread
               repeat: 1
               do: [attrs: [name, errhandler], free]
+
+# With no peer to wait for, the threads meet often in the library's table of windows.
+- name: sync::threads::many_windows_made_at_once
+  spec: [11.6, 12.2]
+  profile: full
+  ranks: 1
+  matrix: {flavor: [create, allocate, shared, dynamic]}
+  windows: {0: *own, 1: *own}
+  steps:
+    - threads: 2
+      do:
+        - {window: $thread, repeat: 2000, do: [create, free]}
