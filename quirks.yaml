@@ -43,7 +43,7 @@ quirks:
     avoid:
       - code: Let one thread at a time make and free windows.
     rule: *some_serial_order
-    note: It takes thousands of windows to be likely, and shows best where a window has one rank.
+    note: It takes thousands of windows to be likely, and a core for each thread.
 
   - id: mpich-pscw-in-threads
     summary: Threads that run post-start epochs at once, each on an allocated window of its own, can hang.
@@ -479,15 +479,16 @@ quirks:
     trigger: {call: *fetches, target: remote, bytes: '>16384'}
     spills: true
     flaky: true
-    affects: {vendor: [mpich, mvapich], path: {netmod: ucx, transport: network}}
-    witness: rma::long_runs::long_fetches::flavor=create
+    affects: {vendor: mpich, versions: '>=5.0.2', path: {netmod: ucx, transport: network}}
+    witness: rma::long_runs::long_fetches::flavor=allocate
     avoid:
       - {env: {UCX_RNDV_THRESH: inf}, note: Long messages are then copied.}
     rule: "12.3.4: a get-accumulate may be of any length."
     links: ["https://github.com/pmodels/mpich/issues/7981"]
     note: >-
-      It depends on the protocol that UCX picks for the devices. It shows over TCP on a virtio card,
-      and not on loopback alone or between network namespaces. The report is from InfiniBand.
+      It depends on timing, and on the protocol that UCX picks. It has shown within a host whose TCP
+      devices include a virtio card, and not between network namespaces. The C program fails when that
+      host is busy. The report has it on MPICH 4.3 over InfiniBand.
 
   - id: mpich-real-is-integer
     summary: Accumulates compute on MPI_REAL as if it were an integer.
@@ -732,7 +733,10 @@ quirks:
     effect: [wrong-data, error]
     trigger: {result_layout: longer}
     spills: true
-    affects: {vendor: impi}
+    affects:
+      - {vendor: impi, versions: '>=2021.10, <2021.16', path: {transport: self},
+         witness: 'rma::longer_result::call=get_accumulate::flavor=create::layout=plain'}
+      - {vendor: impi}
     witness: rma::longer_result::call=get::flavor=create::layout=plain
     avoid: [*equal_lengths]
     rule: *as_a_message
@@ -1216,7 +1220,10 @@ quirks:
     trigger:
       - {call: MPI_Get, epoch: lock, after: {call: MPI_Win_lock_all}}
       - {call: MPI_Win_lock, target: self, after: {call: MPI_Win_lock_all, assert: nocheck}}
-    affects: {vendor: openmpi, versions: '<5', path: {osc: pt2pt}}
+    affects:
+      - {vendor: openmpi, versions: '<5', path: {osc: pt2pt, transport: self},
+         witness: 'sync::switching::every_pair::flavor=create::first=lock_all_nocheck'}
+      - {vendor: openmpi, versions: '<5', path: {osc: pt2pt}}
     witness: sync::held::excludes_after_other_epochs::flavor=create::stays=1
     avoid:
       - code: Keep a window to one kind of epoch.
@@ -1531,6 +1538,7 @@ quirks:
     trigger:
       - {layout: resized, target: self}
       - {layout: resized, flavor: [allocate, shared]}
+      - {type: *padded, layout: derived, target: self}
       - {type: *padded, layout: derived, flavor: [allocate, shared]}
     affects: {vendor: openmpi, versions: '4.0.5'}
     witness: datatype::requests::call=rget::flavor=create::layout=resized

@@ -85,7 +85,9 @@
   matrix: {flavor: [create, allocate]}
   window: {flavor: $flavor, type: int64}
   steps:
-    - repeat: 60
+    - repeat: 40
       do:
         - epoch: lock_all
-          do: [{by: 0, repeat: 3, do: [get_accumulate: {to: next, at: apart, count: 8197}]}]
+          do:
+            - accumulate: {to: next, at: apart, count: 8197}
+            - {for: {count: [8197, 40000]}, do: [get_accumulate: {to: next, at: apart, count: $count}]}
