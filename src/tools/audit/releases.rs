@@ -159,10 +159,8 @@ impl Release {
             vendor::named(&identity.vendor).unwrap_or(vendor::unknown()),
             &identity.version,
         )?;
-        let alike = release
-            .builds
-            .iter()
-            .find(|build| build.device == identity.device);
+        let builds = release.builds_for(&launch_of(processes));
+        let alike = (builds.into_iter()).find(|build| build.device == identity.device);
         release.builds = vec![Setup {
             device: identity.device.clone(),
             banner: Some(identity.banner.clone()),
@@ -180,6 +178,14 @@ impl Release {
                 .map(|device| format!("device {device}")),
         );
         Ok(release)
+    }
+
+    /// A job of one rank may get other components than a larger one: Open MPI 4 gives it no `osc/rdma`.
+    fn builds_for(&self, launch: &Setup) -> Vec<&Setup> {
+        let was_alone = |build: &Setup| build.path.get(TRANSPORT).is_some_and(|way| way == "self");
+        let (alike, others): (Vec<_>, _) =
+            (self.builds.iter()).partition(|build| was_alone(build) == (launch.ranks == Some(1)));
+        if alike.is_empty() { others } else { alike }
     }
 
     fn has(&self, variant: &Variant) -> bool {
@@ -209,7 +215,9 @@ impl Release {
                 .iter()
                 .map(move |transport| self.setup(build, launch, spread, transport))
         };
-        self.builds.iter().flat_map(of_build).collect()
+        (self.builds_for(launch).into_iter())
+            .flat_map(of_build)
+            .collect()
     }
 
     fn setup(&self, build: &Setup, launch: &Setup, spread: Spread, transport: &str) -> Setup {
@@ -301,6 +309,12 @@ mod tests {
                 2,
                 OneHost,
                 "osc=rdma osc_shared=sm transport=shm",
+            ),
+            (
+                "openmpi@4.1.7",
+                1,
+                OneHost,
+                "osc=pt2pt osc_allocate=sm osc_shared=sm transport=self",
             ),
             ("openmpi@5.0.11", 2, HostEach, "osc=rdma transport=network"),
             (
