@@ -327,7 +327,8 @@ quirks:
     summary: >-
       An accumulate refuses a struct, at the origin or the target, if one of its fields is a derived
       datatype that holds nothing. Before MPICH 4.2.3 it crashes or loses the update. A field with a
-      block length of 0 is accepted.
+      block length of 0 is accepted. MPI_Accumulate also refuses an origin that is all such a datatype,
+      unless its target is empty too.
     effect: [error, crash, wrong-data]
     trigger:
       call: &updates [MPI_Accumulate, MPI_Get_accumulate, MPI_Raccumulate, MPI_Rget_accumulate]

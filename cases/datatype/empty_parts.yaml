@@ -54,3 +54,16 @@
           do:
             - $call: {to: next, at: 1, count: 3, layout: $layout}
             - $call: {to: next, at: 8, count: 2}
+
+# An origin may be shorter than its target, and so may be a datatype with one empty block.
+- name: datatype::empty_parts::whole_origin
+  spec: *spec
+  profile: full
+  matrix:
+    call: [put, accumulate, raccumulate]
+    flavor: [create, allocate]
+  window: *window
+  steps:
+    - epoch: lock_all
+      do:
+        - $call: {to: next, at: apart, count: 2, origin_count: 0, absolute: origin}

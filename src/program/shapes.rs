@@ -51,12 +51,15 @@ pub fn type_words(element: Type) -> Words {
     Key::Type.word(element.name()) | Key::Type.word(&fixed_width)
 }
 
-/// The shape of a datatype once it is wrapped in one that gives its address from `MPI_BOTTOM`.
-pub fn from_bottom(shape: Words) -> Words {
+/// The shape of some copies of a datatype, wrapped in one that gives their address from `MPI_BOTTOM`.
+pub fn from_bottom(shape: Words, copies: i64) -> Words {
     let own = Words(shape.0 & !Key::Layout.word("predefined").0);
-    let wrapper =
-        ["derived", "indexed", "displaced", "absolute"].map(|word| Key::Layout.word(word));
-    wrapper.into_iter().fold(own, |all, word| all | word)
+    let place: &[&str] = match copies {
+        0 => &["empty_part"],
+        _ => &["displaced", "absolute"],
+    };
+    let wrapper = ["derived", "indexed"].iter().chain(place);
+    wrapper.fold(own, |all, word| all | Key::Layout.word(word))
 }
 
 impl<'a> Shapes<'a> {

@@ -262,6 +262,7 @@ fn a_traced_reproducer_has_the_facts_of_its_compiled_case() {
         "datatype::one_displaced_element::call=accumulate::flavor=create",
         "datatype::one_byte_backwards::flavor=allocate",
         "datatype::mixed_struct::flavor=create",
+        "datatype::empty_parts::whole_origin::call=put::flavor=allocate",
         "rma::whole_window::flavor=allocate::count=3",
         "rma::communicators::flavor=dynamic::comm=parity::sync=fence",
         "sync::requests::call=rput::flavor=create::with=waitany",

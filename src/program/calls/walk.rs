@@ -400,7 +400,7 @@ impl Walk<'_> {
     ) {
         self.aim(facts, target);
         if absolute.target {
-            let shape = from_bottom(facts.words(Key::TargetLayout));
+            let shape = from_bottom(facts.words(Key::TargetLayout), target.count);
             facts.set(Key::TargetLayout, shape);
             facts.set(Key::Layout, shape);
         }
@@ -416,7 +416,7 @@ impl Walk<'_> {
             facts.set(
                 key,
                 if is_absolute {
-                    from_bottom(own.shape)
+                    from_bottom(own.shape, operand.count)
                 } else {
                     own.shape
                 },
