@@ -65,6 +65,18 @@ fn a_failure_that_a_quirk_explains_is_set_aside() {
 }
 
 #[test]
+fn a_program_that_is_only_slow_is_no_finding() {
+    let folder = Folder::with(&[]);
+    let late = folder.preloading(
+        "int usleep(unsigned), PMPI_Win_set_name(int, const char *);\n\
+         int MPI_Win_set_name(int w, const char *n) { usleep(700000); return PMPI_Win_set_name(w, n); }",
+    );
+    let line = format!("explore --seed 1 --budget 500 --programs 1 --timeout 0.5 {late}");
+    let ran = folder.run_on_mpich(&line);
+    ran.expect(0, &["was only slow", "0 findings"]);
+}
+
+#[test]
 fn a_skip_keeps_programs_from_running_only_while_its_fault_shows() {
     let by_name = "schema: 1\nquirks:\n- {id: q, summary: s, vendor: mpich, tests: ['^explore.*call=put'], expect: skip}\n";
     let by_calls = |more: &str| {

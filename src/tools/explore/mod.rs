@@ -26,7 +26,7 @@ pub use tally::Tally;
 use self::features::{Candidate, Features, Tried};
 use self::random::Random;
 use self::shrink::Shrinker;
-use self::trial::{Cases, Symptom, alone};
+use self::trial::{Cases, Symptom, alone, ends};
 use crate::base::error::Result;
 use crate::harness::{Attempt, Attempts, Options, Programs, Target};
 use crate::program::facts::Facts;
@@ -218,6 +218,10 @@ impl<'a> Explorer<'a> {
             );
             return Ok(());
         };
+        if attempt.outcome == Outcome::Hang && ends(case, tries, self.target, self.options)? {
+            (self.tally).remark(*number, "was only slow", &attempt.message);
+            return Ok(());
+        }
         let (symptom, mut best) = (Symptom::of(&attempt), (case.clone(), attempt));
         let deadline = (Instant::now() + SHRINK_TIME).min(deadline + SHRINK_TIME / 6);
         let shrunk = Shrinker {

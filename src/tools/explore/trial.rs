@@ -69,3 +69,12 @@ pub fn alone(case: &Value, target: &Target, options: &Options) -> Result<Option<
     }
     Ok(None)
 }
+
+/// Whether it passes if it may take as long as it gets further. A busy host makes a long program late.
+pub fn ends(case: &Value, tries: usize, target: &Target, options: &Options) -> Result<bool> {
+    let patient = Options {
+        timeout: None,
+        ..options.clone()
+    };
+    Ok(failure(case, tries, target, &patient)?.is_none())
+}
