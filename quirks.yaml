@@ -288,11 +288,12 @@ quirks:
   - id: mpich-long-reply-with-gaps
     aliases: [mvapich-long-reply-with-gaps]
     summary: >-
-      A get-accumulate of 32-byte elements into a buffer with gaps returns wrong values or a request
-      in error, from about 32 KiB on; in MPICH 5, from about 16 KiB. It needs a peer's created or
-      dynamic window, or a job of one rank.
+      A get-accumulate of 32-byte elements into a buffer with gaps, or into MPI_BOTTOM, returns wrong
+      values or a request in error, from about 32 KiB on; in MPICH 5, from about 16 KiB. It needs a
+      peer's created or dynamic window, or a job of one rank.
     effect: [wrong-data, error]
-    trigger: {call: *fetches, type: c_long_double_complex, result_layout: gaps, bytes: '>16000'}
+    trigger:
+      {call: *fetches, type: c_long_double_complex, result_layout: [gaps, absolute], bytes: '>16000'}
     affects:
       - {vendor: mpich, versions: '>=4.1', path: {transport: [self, shm]}}
       - {vendor: mvapich, path: {transport: [self, shm]}}

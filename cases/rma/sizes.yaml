@@ -152,3 +152,15 @@
       do:
         - $call: {to: next, count: 1100, op: replace, result_layout: {resized: {extent: 2}}}
         - await: {with: waitall}
+
+- name: rma::sizes::long_reply_to_bottom
+  spec: [12.3.2, 12.3.4, 12.3.5]
+  profile: full
+  matrix:
+    call: [get, get_accumulate, rget_accumulate]
+  window: {flavor: create, type: c_long_double_complex}
+  steps:
+    - epoch: lock
+      do:
+        - $call: {from: next, count: 1100, absolute: result}
+        - await: {with: waitall}
