@@ -573,16 +573,19 @@ quirks:
   - id: mpich-ch3-pscw-after-fence
     summary: >-
       On a created or dynamic window, a post-start epoch can hang after a fence without
-      MPI_MODE_NOSUCCEED. So can one on any window over spawned ranks.
+      MPI_MODE_NOSUCCEED. So can one on any window of three or more ranks, or over spawned ranks.
     effect: hang
     trigger:
       - {call: MPI_Win_complete, flavor: [create, dynamic], after: &open_fence {call: MPI_Win_fence,
          assert: '!nosucceed'}}
       - {call: MPI_Win_complete, comm: spawned, after: *open_fence}
+      - {call: MPI_Win_complete, comm_size: '>2', after: *open_fence}
     affects: {vendor: mpich, when: {device: ch3}}
     witness: window::tables::regions_differ_by_rank::owner=last
     avoid:
       - code: Give the last fence MPI_MODE_NOSUCCEED.
+        note: It does not always help with three or more ranks.
+      - code: Use one window for fences, and another for post-start epochs.
     rule: *idle_fence
 
   - id: mpich-no-op-without-origin
@@ -905,6 +908,20 @@ quirks:
     avoid:
       - code: Use fences, or start all ranks with the launcher.
     rule: &any_communicator "11.8 and 12.2: a window may be made over any intra-communicator, a merged one too."
+
+  - id: impi-short-puts-on-amd
+    summary: >-
+      On AMD processors, on a window of four or more ranks of one host, a put of up to 64 bytes
+      between some pairs of ranks has not arrived when its fence or flush returns.
+    effect: wrong-data
+    trigger: {call: MPI_Put, bytes: '<=64', target: local, comm_size: '>3',
+              completed_by: [MPI_Win_fence, MPI_Win_flush]}
+    affects: {vendor: impi, versions: '>=2021.6, <2021.10', when: {cpu: amd, ranks: '>1'}}
+    witness: rma::uneven::short_calls_between_all::flavor=create::call=put::sync=fence
+    avoid:
+      - {env: {I_MPI_FABRICS: 'shm:ofi'}}
+    rule: "12.5.1 and 12.5.4: a fence or a flush completes the operation at its target."
+    note: Other makers' processors were not tried with four ranks.
 
   - id: impi-ranks-hold-other-windows
     summary: >-

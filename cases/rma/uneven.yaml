@@ -152,3 +152,20 @@
       do:
         - {window: late, epoch: $sync,
            do: [put: {to: next, at: apart}, get_accumulate: {to: next, at: apart}]}
+
+# Short calls may take a way of their own for each pair of ranks. One origin at a time tries each.
+- name: rma::uneven::short_calls_between_all
+  spec: *spec
+  matrix:
+    flavor: [create, allocate, shared, dynamic]
+    call: [put, get, accumulate]
+    sync: [fence, pscw, lock_all]
+  quick: [{flavor: create, sync: fence}]
+  ranks: ">=4"
+  window: {flavor: $flavor, type: uint32}
+  steps:
+    - for: {origin: [0, 1, 2, last], count: [1, 2]}
+      do:
+        - epoch: $sync
+          do:
+            - {by: $origin, $call: {to: [0, 1, 2, last], at: apart, count: $count}}
