@@ -170,6 +170,8 @@ impl File<'_> {
                 "MPI_Barrier(MPI_COMM_WORLD);",
                 "puts(\"OK\");",
                 "fflush(stdout);",
+                "for (double until = MPI_Wtime() + 0.2; MPI_Wtime() < until;)",
+                "    continue; /* An abort can drop what the launcher has yet to pass on. */",
                 "MPI_Abort(MPI_COMM_WORLD, 0); /* MPI's state is undefined after an error. */",
             ],
             false => &["MPI_Finalize();", "puts(\"OK\");"],
