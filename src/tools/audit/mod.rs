@@ -127,13 +127,11 @@ pub fn audit(request: &Request, table: &Table) -> Result<Audit> {
     {
         identity.version = version;
     }
+    let launch = releases::launch_of(&processes);
     if releases.is_empty() {
-        releases.push(Release::observed(&identity, &processes)?);
+        releases.push(Release::observed(&identity, &launch, &processes)?);
     }
-    let (launch, streams) = (
-        releases::launch_of(&processes),
-        streams::streams(&processes),
-    );
+    let streams = streams::streams(&processes);
     let mut facts = BTreeMap::new();
     for kind in streams
         .iter()

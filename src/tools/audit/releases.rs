@@ -154,12 +154,12 @@ impl Release {
     }
 
     /// The one that the processes ran on.
-    pub fn observed(identity: &Identity, processes: &[Process]) -> Result<Self> {
+    pub fn observed(identity: &Identity, launch: &Setup, processes: &[Process]) -> Result<Self> {
         let mut release = Self::new(
             vendor::named(&identity.vendor).unwrap_or(vendor::unknown()),
             &identity.version,
         )?;
-        let builds = release.builds_for(&launch_of(processes));
+        let builds = release.builds_for(launch);
         let alike = (builds.into_iter()).find(|build| build.device == identity.device);
         release.builds = vec![Setup {
             device: identity.device.clone(),
